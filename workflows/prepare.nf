@@ -45,6 +45,7 @@ def readPatients(checked) {
         }
         error((['Nothing was run. Put these right first:'] + lines).join('\n'))
     }
+    batch.warnings.each { warning -> log.warn(warning) }
     return batch.patients.collect { patient ->
         def arguments = patient.arguments.collectEntries { step, list ->
             [step, list.collect { item -> item instanceof Map ? readable(item.flag, launchDir.resolve(item.path)) : item }]

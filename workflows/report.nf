@@ -72,14 +72,18 @@ workflow REPORT {
             .map { outcome -> job(outcome.sample_id, [outdir + [flag: ''], "--sample-id=${outcome.sample_id}"] + receiver) }
     )
 
+    // Nothing is collected for a refused batch: the write would race with Nextflow's shutdown.
+    accepted = patients.first().map { _patient -> '' }
     outcomes = EXTRACT.out.outcome
         .mix(SCORE.out.outcome, ANNOTATE.out.outcome, RENDER.out.outcome, SIGN.out.outcome, FILE.out.outcome)
         .map { meta, path -> readOutcome(meta, path) }
         .mix(published)
         .map { outcome -> groovy.json.JsonOutput.toJson(outcome) }
-        .concat(channel.of(''))
-        .collectFile(name: 'outcomes.jsonl', newLine: true)
-    versions = earlier_versions
+        .mix(accepted)
+        .collectFile(name: 'outcomes.jsonl', newLine: true, sort: false)
+    versions = accepted
+        .combine(earlier_versions)
+        .map { _accepted, path -> path }
         .mix(EXTRACT.out.versions, SCORE.out.versions, ANNOTATE.out.versions, RENDER.out.versions)
         .mix(SIGN.out.versions, PUBLISH.out.versions, FILE.out.versions)
         .map { path -> path.text }

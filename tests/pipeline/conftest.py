@@ -52,6 +52,7 @@ class Site:
         )
         output = finished.stdout + finished.stderr
         assert finished.returncode == status, output
+        assert "Unexpected error" not in output
         return output
 
     def run(self, *arguments, status=0):

@@ -47,6 +47,7 @@ def test_each_step_gets_only_its_own_columns(tmp_path):
         "Monday's batch\n\n" + CLEAN + ",,,,\n# withdrawn,c,WGS,,\n",
         CLEAN.replace("sample_id,inputs,assay,sex", "Sample ID,Inputs,ASSAY,Gender"),
         CLEAN.replace("WGS,,", "WGS,NA,n/a"),
+        CLEAN.replace("age\n", "age,Remarks,Ward\n").replace("61.5", "61.5,urgent,7B"),
     ],
 )
 def test_a_sheet_as_people_save_it_gives_the_same_batch(tmp_path, saved):
@@ -75,6 +76,36 @@ def test_all_faults_are_found_at_once(tmp_path):
     for (line, message), (expected_line, words) in zip(faults, expected, strict=True):
         assert line == expected_line
         assert words in message
+
+
+def test_a_laboratorys_own_columns_are_named_as_unused(tmp_path):
+    batch = check(tmp_path, "sample_id,inputs,Run ID,Ward,Coverage\nA,a,7,B,500\n")
+    assert not batch["faults"]
+    for warning, name in zip(batch["warnings"], ("Run ID", "Ward", "Coverage"), strict=True):
+        assert f"{name!r} is not used" in warning
+
+
+@pytest.mark.parametrize(
+    ("column", "meant"),
+    [
+        ("Panel", "assay"),
+        ("asay", "assay"),
+        ("MRN", "patient_id"),
+        ("AgeAtBiopsy", "age"),
+        ("CNV file", "inputs"),
+        ("Matched normal?", "tumour_only"),
+        ("gender", "sex"),
+    ],
+)
+def test_a_column_that_may_be_one_of_ours_is_never_passed_over(tmp_path, column, meant):
+    [fault] = check(tmp_path, f"sample_id,inputs,sex,{column}\nA,a,male,x\n")["faults"]
+    assert meant in fault["message"].removeprefix(f"the column {column!r}")
+
+
+def test_rows_with_the_same_tumour_are_named(tmp_path):
+    text = "sample_id,inputs,tumour_sample\nA,a;b,\nB,./b;a,\nC,all.maf,C\nD,all.maf,D\n"
+    [warning] = check(tmp_path, text)["warnings"]
+    assert warning.startswith("A, B have the same inputs")
 
 
 def test_parameters_fill_empty_cells_but_never_describe_a_patient(tmp_path):

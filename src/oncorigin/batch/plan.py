@@ -1,7 +1,9 @@
 """Turn a samplesheet's rows into each step's arguments, finding every fault on the way."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from oncorigin.batch import samplesheet
@@ -39,6 +41,7 @@ class Patient(Record, frozen=True, kw_only=True):
 class Batch(Document, frozen=True, kw_only=True):
     patients: list[Patient]
     faults: list[Fault]
+    warnings: list[str]
 
 
 def plan_batch(sheet: Sheet, folder: Path, check_option: OptionCheck) -> Batch:
@@ -62,7 +65,18 @@ def plan_batch(sheet: Sheet, folder: Path, check_option: OptionCheck) -> Batch:
                 with _collect(faults, line):
                     arguments[step] += cell_arguments(column, row[column], folder, check_option)
         patients.append(Patient(line=line, sample_id=sample_id, arguments=arguments))
-    return Batch(patients=patients, faults=faults)
+    unused = [f"The samplesheet's column {name!r} is not used." for name in sheet.unused_columns]
+    return Batch(patients=patients, faults=faults, warnings=unused + _shared_inputs(sheet, folder))
+
+
+def _shared_inputs(sheet: Sheet, folder: Path) -> list[str]:
+    """A row copied from another may have kept its files. But controls are rightly repeated."""
+    ids_of_tumour = defaultdict(list)
+    for row in sheet.rows.values():
+        paths = frozenset(folder / name for name in _input_names(row))
+        ids_of_tumour[paths, row.get("tumour_sample")].append(row.get("sample_id", ""))
+    repeated = (ids for ids in ids_of_tumour.values() if len(ids) > 1)
+    return [f"{', '.join(ids)} have the same inputs. Check whose they are." for ids in repeated]
 
 
 def with_defaults(sheet: Sheet, values: Mapping[str, str], folder: Path) -> Sheet:
@@ -77,7 +91,8 @@ def with_defaults(sheet: Sheet, values: Mapping[str, str], folder: Path) -> Shee
         for name, value in values.items()
         if name in SHARED_COLUMNS
     }
-    return Sheet({line: defaults | row for line, row in sheet.rows.items()}, sheet.faults + faults)
+    rows = {line: defaults | row for line, row in sheet.rows.items()}
+    return replace(sheet, rows=rows, faults=sheet.faults + faults)
 
 
 @contextmanager
@@ -92,9 +107,12 @@ def _path(prefix: str, name: str, folder: Path) -> PathArgument:
     return PathArgument(flag=prefix, path=str(folder / name))
 
 
+def _input_names(row: Mapping[str, str]) -> list[str]:
+    return [name.strip() for name in row.get("inputs", "").split(";") if name.strip()]
+
+
 def _inputs(row: Mapping[str, str], folder: Path) -> list[PathArgument]:
-    names = [name.strip() for name in row.get("inputs", "").split(";") if name.strip()]
-    if not names:
+    if not (names := _input_names(row)):
         raise InputError("inputs is empty. Give the patient's files or folders, separated by ;.")
     return [_path("", name, folder) for name in names]
 

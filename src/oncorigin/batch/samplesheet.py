@@ -1,5 +1,6 @@
 """Read a samplesheet: one patient a row, and a column for each per-patient option."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -27,7 +28,27 @@ _OTHER_NAMES = {
     "tumour_sample": "tumor_sample",
     "tumour_only": "tumor_only",
     "oncotree_code": "label",
-    "notes": "note|comment|comments",
+    "notes": "note|comment|comments|remark|remarks",
+}
+# A laboratory's own columns are passed over, unless they may be meant for one of ours.
+_COLUMN_OF_WORD = {
+    word: column
+    for column, words in {
+        "inputs": "input inputs file files path folder vcf maf cna cnv seg sv fusion fusions",
+        "assay": "assay panel bed targets",
+        "sex": "sex gender",
+        "age": "age",
+        "fasta": "fasta reference",
+        "build": "build genome assembly",
+        "tumour_sample": "tumour tumor",
+        "tumour_only": "normal paired unpaired",
+        "germline_sites": "germline",
+        "patient_id": "patient mrn",
+        "biopsy_site": "biopsy site",
+        "case": "case dob birth accession",
+        "oncokb_replies": "oncokb",
+    }.items()
+    for word in words.split()
 }
 
 
@@ -40,6 +61,7 @@ class Fault(Record, frozen=True, kw_only=True):
 class Sheet:
     rows: dict[int, dict[str, str]]  # by line: the cells that are filled
     faults: list[Fault]
+    unused_columns: Sequence[str] = ()
 
 
 def flag(column: str) -> str:
@@ -56,13 +78,9 @@ def read_sheet(path: Path, required: Sequence[str] = ("sample_id", "inputs")) ->
     spellings = {name: f"{name}|{_OTHER_NAMES.get(name, name)}" for name in COLUMNS}
     needed = [spellings[name] for name in required]
     header = header_of(path, needed)
-    # A misspelt column would otherwise drop its values without a word.
     used = header.positions(spellings.values()).values()
-    faults = [
-        Fault(line=header.line, message=_unused_column(cell))
-        for at, cell in enumerate(header.cells)
-        if cell and at not in used
-    ]
+    others = [cell for at, cell in enumerate(header.cells) if cell and at not in used]
+    faults = [Fault(line=header.line, message=doubt) for doubt in map(_doubt, others) if doubt]
     rows = {
         int(row["line"]): {name: row[name] for name in COLUMNS if row[name]}
         for row in read_rows(path, needed, list(spellings.values()))
@@ -70,13 +88,21 @@ def read_sheet(path: Path, required: Sequence[str] = ("sample_id", "inputs")) ->
     }
     if not rows:
         faults.append(Fault(line=0, message="The samplesheet has no patients under its header."))
-    return Sheet(rows, faults)
+    return Sheet(rows, faults, [cell[:40] for cell in others])
 
 
-def _unused_column(cell: str) -> str:
-    names = {key(name): name for name in COLUMNS}
+def _doubt(cell: str) -> str:
+    """Why a column cannot be passed over: a misspelt one would lose its values."""
+    names = {
+        key(spelling): name
+        for name in COLUMNS
+        for spelling in (name, *_OTHER_NAMES.get(name, name).split("|"))
+    }
     if key(cell) in names:
-        return f"the column {cell!r} is there twice. Remove one."
-    close = get_close_matches(key(cell), names, n=1)
-    fix = f"Is it {names[close[0]]}?" if close else f"The columns are {', '.join(COLUMNS)}."
-    return f"the column {cell[:40]!r} is unknown, or repeats another. {fix}"
+        return f"the column {cell[:40]!r} gives {names[key(cell)]} a second time. Remove one."
+    words = map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+", cell))
+    meant = [names[close] for close in get_close_matches(key(cell), names, n=1, cutoff=0.75)]
+    meant += [_COLUMN_OF_WORD[word] for word in words if word in _COLUMN_OF_WORD]
+    if not meant:
+        return ""
+    return f"the column {cell[:40]!r} is unknown. Is it {meant[0]}? Rename it or remove it."

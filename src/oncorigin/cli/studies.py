@@ -1,5 +1,6 @@
 """Load what `train` and `evaluate` are given: study folders, or samplesheets of patients' files."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from tqdm import tqdm
 
 from oncorigin.batch.plan import plan_batch
 from oncorigin.batch.samplesheet import read_sheet
+from oncorigin.cli import printable
 from oncorigin.cli.parser import RaisingParser
 from oncorigin.cli.steps import extract
 from oncorigin.errors import FileError, InputError
@@ -33,6 +35,8 @@ def _load_sheet(path: Path, fasta: Path | None) -> Tumours:
     """Each patient is read exactly as `oncorigin report` would."""
     sheet = read_sheet(path, required=("sample_id", "inputs", LABEL))
     batch = plan_batch(sheet, path.resolve().parent, lambda _: None)
+    for warning in batch.warnings:
+        print(f"oncorigin: {printable(warning)}", file=sys.stderr)
     parser = RaisingParser(add_help=False, allow_abbrev=False)
     extract.add_options(parser)
     parser.set_defaults(fasta=fasta)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from oncorigin.cli.parser import RaisingParser
 from oncorigin.cli.steps import extract
+from oncorigin.writing import replace_whole
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,4 +43,4 @@ def run(options: Namespace) -> None:
     parser = RaisingParser()
     extract.add_options(parser)
     batch = plan_batch(sheet, folder, lambda one: parser.parse_args(["-", "--sample-id=x", one]))
-    options.out.write_bytes(encode(batch))
+    replace_whole(options.out, encode(batch))
