@@ -6,9 +6,10 @@ TOOLS ?= .tools
 export PATH := $(abspath $(VENV))/bin:$(PATH):$(abspath $(TOOLS))/nextflow/bin
 PYTHON_READY := $(VENV)/.installed
 PYTEST := $(VENV)/bin/pytest
+SLOW_CHECKS := $(addprefix test-,podman docker apptainer singularity slurm batch install)
 
 .PHONY: install nextflow demo test lint bench known-results lock images images-tar images-sif
-.PHONY: test-podman test-apptainer test-slurm test-batch test-install test-galaxy
+.PHONY: $(SLOW_CHECKS) test-galaxy
 
 install: $(PYTHON_READY) nextflow
 
@@ -51,9 +52,10 @@ images-sif: images
 	containers/images.sh convert images
 
 # Slow checks, each the tests of one pytest marker.
-test-podman: images
-test-apptainer test-slurm: images-sif
-test-podman test-apptainer test-slurm test-batch test-install: test-%: install
+test-docker: export ENGINE = docker
+test-podman test-docker: images
+test-apptainer test-singularity test-slurm: images-sif
+$(SLOW_CHECKS): test-%: install
 	$(PYTEST) -m $*
 
 test-galaxy: $(PYTHON_READY)

@@ -11,6 +11,7 @@ if [[ -z ${ENGINE:-} ]]; then
     ENGINE=podman
     command -v podman >/dev/null || ENGINE=docker
 fi
+export DOCKER_BUILDKIT=1 # build secrets need it, and it is off before Docker 23
 version=$(sed -n 's/^__version__ = "\(.*\)"/\1/p' src/oncorigin/__init__.py)
 steps=(samplesheet demo extract score annotate render sign publish file summary report)
 destination=${2:-images}

@@ -1,6 +1,7 @@
-"""The pipeline in its images, under Podman, Apptainer and Slurm."""
+"""The pipeline in its images, under each container engine and Slurm."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -12,7 +13,17 @@ from tests.pipeline.conftest import write_sheet
 SAMPLES = ("DEMO-GENOME-001", "DEMO-PANEL-002")
 STEPS = ("extract", "score", "annotate", "render", "sign", "publish")
 # A sandbox may lack the capabilities that Apptainer would otherwise keep for root.
-WITHOUT_PRIVILEGES = "apptainer.runOptions = '--contain --no-privs'"
+WITHOUT_PRIVILEGES = """
+    apptainer.runOptions = '--contain --no-privs'
+    singularity.runOptions = '--contain --no-privs'"""
+
+
+def under(*engines):
+    cases = [pytest.param(name, marks=getattr(pytest.mark, name)) for name in engines]
+    return pytest.mark.parametrize("engine", cases)
+
+
+under_every_engine = under("podman", "docker", "apptainer", "singularity")
 
 
 def image(step):
@@ -34,9 +45,10 @@ def check_demonstration(site, oncorigin):
     oncorigin("selftest", "--results", site.out, "--out", site.folder)
 
 
-@pytest.mark.podman
-def test_podman(site, oncorigin):
-    site.run("-profile", "test,podman")
+@under_every_engine
+def test_the_demonstration(site, oncorigin, engine):
+    site.configure(WITHOUT_PRIVILEGES)
+    site.run("-profile", f"test,{engine}")
     check_demonstration(site, oncorigin)
     for sample in SAMPLES:
         pdf = site.out / f"{sample}.report.pdf"
@@ -45,13 +57,6 @@ def test_podman(site, oncorigin):
         assert "Signature is Valid" in verdict
         assert "Total document signed" in verdict
         assert "synthetic" in output_of("pdftotext", pdf, "-").lower()
-
-
-@pytest.mark.apptainer
-def test_apptainer(site, oncorigin):
-    site.configure(WITHOUT_PRIVILEGES)
-    site.run("-profile", "test,apptainer")
-    check_demonstration(site, oncorigin)
 
 
 @pytest.mark.slurm
@@ -63,10 +68,7 @@ def test_slurm(site, oncorigin):
     assert "#SBATCH" in (site.folder / site.trace[0]["workdir"] / ".command.run").read_text()
 
 
-@pytest.mark.parametrize(
-    "engine",
-    [pytest.param(name, marks=getattr(pytest.mark, name)) for name in ("podman", "apptainer")],
-)
+@under_every_engine
 def test_only_signing_sees_the_key_and_linked_inputs_are_reached(site, oncorigin, engine):
     row = site.patients(2)[1] | {"inputs": "linked files", "patient_name": "Zoë Synthétique Łąka"}
     links = site.folder / "day/linked files"
@@ -98,11 +100,37 @@ def test_only_signing_sees_the_key_and_linked_inputs_are_reached(site, oncorigin
     assert row["patient_name"] in output_of("pdftotext", pdf, "-")
 
 
-@pytest.mark.podman
-def test_the_whole_command_runs_as_any_user_on_a_read_only_root():
+@under("docker")  # Podman without root may be unable to limit memory
+def test_a_task_that_runs_out_of_memory_is_retried(site, engine):
+    site.configure("process { withName: SCORE { memory = { task.attempt > 1 ? 1.GB : 60.MB } } }")
+    site.run("-profile", f"test,{engine}")
+    ends = [(task["attempt"], task["exit"]) for task in site.trace if task["process"] == "SCORE"]
+    assert sorted(ends) == [("1", "137")] * 2 + [("2", "0")] * 2
+
+
+@under("docker")
+def test_files_that_the_caller_reads_through_a_group_are_read(site, engine):
+    if os.geteuid():
+        pytest.skip("only root can give files away")
+    row = site.patients(2)[1]
+    write_sheet(site.folder / "day/samplesheet.csv", [row])
+    for path in (site.folder / "day" / row["sample_id"]).iterdir():
+        os.chown(path, 4321, 4321)
+        path.chmod(0o640)
+    command = site.command("--input", "day/samplesheet.csv", "-profile", engine)
+    site.call(["setpriv", "--groups", "4321", *command])
+    assert site.summary[row["sample_id"]]["outcome"] == "reported"
+
+
+@under("podman", "docker")
+def test_the_whole_command_runs_as_any_user_on_a_read_only_root_under_a_sites_mounts(
+    tmp_path, engine
+):
     confined = ("--rm", "--read-only", "--network", "none", "--user", "4321:4321")
-    command = ("oncorigin", "selftest", "--out", "/dev/shm")
-    assert "Self-test passed" in output_of("podman", "run", *confined, image("report"), *command)
+    mounts = [f"--volume={tmp_path}:{folder}" for folder in ("/opt", "/usr/local", "/home")]
+    tmp_path.chmod(0o777)
+    command = ("--workdir", "/opt", image("report"), "oncorigin", "selftest", "--out", "records")
+    assert "Self-test passed" in output_of(engine, "run", *confined, *mounts, *command)
 
 
 @pytest.mark.podman
