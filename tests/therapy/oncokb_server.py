@@ -7,6 +7,7 @@ Where the test data is present, every request and reply is checked against OncoK
 """
 
 import json
+import re
 import threading
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -31,6 +32,7 @@ LOCATIONS = {
     ("GRCh37", "7,140453136,140453136,A,T"): "BRAF V600E",
     ("GRCh38", "7,140753336,140753336,A,T"): "BRAF V600E",
     ("GRCh37", "12,25398284,25398284,C,T"): "KRAS G12D",
+    ("GRCh37", "7,116412044,116412044,G,A"): "MET X1010_splice",
 }
 SOLID = "All Solid Tumors"
 # Drugs, level, and an OncoTree code or main type.
@@ -43,6 +45,7 @@ TREATMENTS = {
     "KRAS G12D": [(["Resistumab"], "R1", "Colorectal Cancer")],
     "ERBB2 AMPLIFICATION": [(["Amplimab"], "2", "Breast Cancer")],
     "MET AMPLIFICATION": [(["Papillinib"], "1", "PRCC")],
+    "MET 963_1010splice": [(["Skipinib"], "1", "Non-Small Cell Lung Cancer")],
     "CDKN2A DELETION": [(["Deletinib"], "4", SOLID)],
     "EML4 ALK": [(["Fusinib"], "3A", "Non-Small Cell Lung Cancer")],
     "Other Biomarkers MSI-H": [
@@ -58,11 +61,12 @@ class OncoKBServer(ThreadingHTTPServer):
 
     token = "synthetic-token-0123456789"
 
-    def __init__(self, fault=None, *, first_fault=0, faults=1000, annotates=True):
+    def __init__(self, fault=None, *, first_fault=0, faults=1000, annotates=True, explains=True):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/api/v1"
         self.fault, self.faulty = fault, range(first_fault, first_fault + faults)
         self.annotates = annotates  # False: genomic lookups fail, with status 200
+        self.explains = explains  # False: and their replies do not say so
         self.requests = []  # (path, items)
         self.received = ""  # every byte but the token's
         self.violations = []
@@ -93,7 +97,9 @@ class OncoKBServer(ThreadingHTTPServer):
         name = name.replace("ALK EML4", "EML4 ALK")  # OncoKB tries both orders
         query = {"id": item["id"], "hugoSymbol": name.rpartition(" ")[0]}
         if location and not self.annotates:
-            name, query = "", {"id": item["id"], "hgvsInfo": "was not able to annotate this"}
+            remark = "was not able to annotate this" if self.explains else ""
+            name, query = "", {"id": item["id"], "hgvsInfo": remark}
+        name = _curated(name)
         known = name in TREATMENTS or name.endswith("*")
         treatments = (_treatment(*one, item["tumorType"]) for one in TREATMENTS.get(name, ()))
         return {
@@ -104,6 +110,12 @@ class OncoKBServer(ThreadingHTTPServer):
             "treatments": _once_each(filter(None, treatments)),
             "dataVersion": "v0.1" if self.fault == "new version" and self.requests[1:] else VERSION,
         }
+
+
+def _curated(name):
+    """As in OncoKB, a splice change meets a range by its codon. Free text meets nothing."""
+    splice = re.fullmatch(r"MET [A-Z]?(\d+)_?splice", name)
+    return "MET 963_1010splice" if splice and 963 <= int(splice[1]) <= 1010 else name
 
 
 def _once_each(treatments):

@@ -9,7 +9,6 @@ from oncorigin.documents.extraction import Burden, Findings
 from oncorigin.therapy.annotate import annotate
 from oncorigin.therapy.evidence import regimen
 from oncorigin.therapy.options import Options
-from oncorigin.therapy.table import best_tier
 from tests.therapy.cases import (
     BRAF,
     COLON,
@@ -84,12 +83,12 @@ def test_a_subtype_or_another_test_keeps_a_therapy_from_being_on_label():
 
 def test_a_resistance_mutation_stands_against_the_other_alterations_drugs():
     found = look_up(tumour(hotspot("EGFR", "L858R"), hotspot("EGFR", "T790M")), LUNG)
-    for origin in (LUNG, "CUP"):
+    for origin, tier in ((LUNG, "I-A"), ("CUP", "II-C")):
         erlotinib, osimertinib = map(listed(found, origin).get, ("Erlotinib", "Osimertinib"))
         assert erlotinib.caution == "Resistance reported with EGFR T790M"
         assert not erlotinib.on_label
         assert not osimertinib.caution
-    assert (best_tier(found, LUNG), best_tier(found, "CUP")) == ("I-A", "II-C")
+        assert osimertinib.tier == tier
 
 
 def test_a_prediction_without_evidence_gives_no_origin():

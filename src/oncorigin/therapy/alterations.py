@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from oncorigin.documents.extraction import CopyNumberChange, Findings, Fusion, Mutation
+from oncorigin.reference import met_exon_14
 from oncorigin.reference.symbols import cancer_genes
 
 HIGH_BURDEN = 10  # mutations per megabase, as in pembrolizumab's label
@@ -24,20 +25,33 @@ Alteration = Mutation | CopyNumberChange | Fusion | Marker
 
 
 def alterations(findings: Findings) -> list[Alteration]:
-    mutations = findings.mutations or ()
-    listed: list[Alteration] = [
-        # A silent change beside MET exon 14 may still make the cell skip it.
-        *(one for one in mutations if one.consequence != "silent" or one.gene == "MET"),
-        *(findings.copy_number or ()),
-        *(findings.fusions or ()),
-    ]
-    found = [item for item in listed if not cancer_genes().isdisjoint(genes(item))]
+    found = [item for item in _in_genes(findings) if not cancer_genes().isdisjoint(genes(item))]
     if findings.msi == "high":
         found.append(MSI_HIGH)
     burden = findings.burden
     if burden and burden.source != "estimate" and burden.per_megabase >= HIGH_BURDEN:
         found.append(TMB_HIGH)
     return list(dict.fromkeys(found))
+
+
+def not_looked_up(findings: Findings) -> list[str]:
+    """The names of findings that no source is asked about."""
+    others = (item for item in _in_genes(findings) if cancer_genes().isdisjoint(genes(item)))
+    return [*(findings.viruses or ()), *map(name, others)]
+
+
+def _in_genes(findings: Findings) -> list[Alteration]:
+    mutations = findings.mutations or ()
+    return [
+        # A silent change beside MET exon 14 may still make the cell skip it.
+        *(one for one in mutations if one.consequence != "silent" or one.gene == "MET"),
+        *(findings.copy_number or ()),
+        *(findings.fusions or ()),
+    ]
+
+
+def is_met_skipping_in_rna(alteration: Alteration) -> bool:
+    return isinstance(alteration, Mutation) and alteration.protein_change == met_exon_14.SKIPPED
 
 
 def genes(alteration: Alteration) -> tuple[str, ...]:

@@ -5,7 +5,12 @@ from typing import NamedTuple
 
 from oncorigin.documents.extraction import Mutation
 from oncorigin.reference import met_exon_14
-from oncorigin.therapy.alterations import canonical_change, codons, substitutions
+from oncorigin.therapy.alterations import (
+    canonical_change,
+    codons,
+    is_met_skipping_in_rna,
+    substitutions,
+)
 
 Verdict = bool | str  # text says why it cannot be told
 
@@ -163,7 +168,7 @@ def _growth(mutation: Mutation) -> int | None:
 
 
 def skips_met_exon_14(mutation: Mutation) -> Verdict:
-    if mutation.protein_change == met_exon_14.SKIPPED:
+    if is_met_skipping_in_rna(mutation):
         return True
     if mutation.position is None:
         change = canonical_change(mutation.protein_change or "")

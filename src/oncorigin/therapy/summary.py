@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from oncorigin.documents.extraction import Findings
 from oncorigin.documents.therapies import Finding, Origin, Section, Source, Tier, Unmatched
 from oncorigin.therapy import oncokb
-from oncorigin.therapy.alterations import HIGH_BURDEN
+from oncorigin.therapy.alterations import HIGH_BURDEN, not_looked_up
 from oncorigin.therapy.wording import lower_first, some
 
 MOST_NAMED = 3
@@ -32,7 +32,9 @@ def summary(
             return "Some alterations could not be matched, so this is not a negative result."
         missing = ", ".join(_not_assayed(findings))
         rest = f" Not assayed: {missing}." if missing else ""
-        return f"No alteration matched a therapy in {searched}.{rest}"
+        return " ".join(
+            [f"No alteration matched a therapy in {searched}.{rest}", *_left_out(findings)]
+        )
 
     agnostic = {"Tier I therapy whatever the origin": origins[-1:]}
     sentences = _by_certainty(table, "I-B", "any_origin", agnostic)
@@ -114,6 +116,7 @@ def notes(
         found.append("No one type was called, so no therapy is on-label by virtue of its origin.")
     if missing := _not_assayed(findings):
         found.append(f"Not assayed, so not looked up: {', '.join(missing)}.")
+    found += _left_out(findings)
     burden = findings.burden
     if burden and burden.source == "estimate" and burden.per_megabase >= HIGH_BURDEN:
         found.append("Our estimate of mutation burden is high; only a measured one is looked up.")
@@ -124,9 +127,15 @@ def notes(
         )
     found.append(
         "Approvals are the FDA's. Stage, earlier treatment and other conditions of each label "
-        "are not checked, nor are markers that need other tests, such as PD-L1."
+        "are not checked, nor are markers that need other tests, such as PD-L1 or genomic "
+        "instability (HRD). Signatures and chromosome arms are not looked up."
     )
     return tuple(found)
+
+
+def _left_out(findings: Findings) -> list[str]:
+    names = not_looked_up(findings)
+    return [f"Found, but not looked up: {some(names, MOST_NAMED)}."] if names else []
 
 
 def _assays(findings: Findings) -> dict[str, object]:

@@ -170,8 +170,3 @@ def therapies_under(therapies: Therapies, origin: str) -> list[tuple[str, Therap
         if origin in group.origins
         for therapy in group.therapies
     ]
-
-
-def best_tier(therapies: Therapies, origin: str) -> Tier | None:
-    """Of the therapies that no caution stands against."""
-    return _best(one for _, one in therapies_under(therapies, origin) if not one.caution)

@@ -7,12 +7,14 @@ import re
 from collections.abc import Callable
 
 from oncorigin.documents.extraction import CopyNumberChange, Fusion, Mutation
+from oncorigin.reference import met_exon_14
 from oncorigin.therapy import mutation_kinds as kinds
 from oncorigin.therapy.alterations import (
     Alteration,
     Marker,
     canonical_change,
     codons,
+    is_met_skipping_in_rna,
     substitutions,
 )
 from oncorigin.therapy.mutation_kinds import NO_PROTEIN_CHANGE, Verdict
@@ -42,13 +44,18 @@ def rule_for(gene: str, term: str) -> Rule | None:
         return _loss
     if term in ("FUSION", "TRANSLOCATION", "REARRANGEMENT"):
         return fusion_rule(None, gene) if gene in THREE_PRIME_DRIVERS else _any_fusion
-    if gene == "MET" and re.fullmatch(r"EXON 14 (SKIPPING|SPLIC(E|ING))( MUTATION)?", term):
+    if gene == "MET" and _names_met_skipping(term):
         return _met_skipping
     if term in ("ONCOGENIC MUTATION", "DELETERIOUS MUTATION") and gene not in kinds.ONCOGENES:
         return lambda item: kinds.is_driver(item) if isinstance(item, Mutation) else _loss(item)
     test = _category(gene, term) or _protein_change(term)
     if test is None:
         return None
+    if gene == "MET" and term in ("EXON 14 DELETION", "ONCOGENIC MUTATION"):
+        # The transcript that skips the exon is both of these, whatever the change in its DNA.
+        return lambda item: (
+            isinstance(item, Mutation) and (is_met_skipping_in_rna(item) or test(item))
+        )
     return lambda item: isinstance(item, Mutation) and test(item)
 
 
@@ -60,7 +67,7 @@ def fusion_rule(five_prime: str | None, three_prime: str | None) -> Rule:
         return five_prime in (None, first) and three_prime in (None, second)
 
     def rule(item: Alteration) -> Verdict:
-        if not isinstance(item, Fusion) or item.five_prime == item.three_prime:
+        if not isinstance(item, Fusion):
             return False
         forward = fits(item.five_prime, item.three_prime)
         if forward or fits(item.three_prime, item.five_prime):
@@ -74,9 +81,16 @@ def is_reversed(item: Fusion) -> bool:
     return item.five_prime in THREE_PRIME_DRIVERS and item.three_prime not in THREE_PRIME_DRIVERS
 
 
+def is_within_oncogene(item: Alteration) -> bool:
+    """It may be EGFRvIII, a duplicated kinase domain, or a fusion whose partner was not named."""
+    if not isinstance(item, Fusion) or item.five_prime != item.three_prime:
+        return False
+    return item.five_prime in kinds.ONCOGENES or item.five_prime in THREE_PRIME_DRIVERS
+
+
 def _any_fusion(item: Alteration) -> Verdict:
     if not isinstance(item, Fusion) or item.five_prime == item.three_prime:
-        return False
+        return is_within_oncogene(item) and UNKNOWN_REARRANGEMENT
     return item.functional or NOT_FUNCTIONAL
 
 
@@ -86,6 +100,13 @@ def _loss(item: Alteration) -> Verdict:
     if isinstance(item, Mutation):
         return kinds.is_truncating(item) or kinds.doubt_of_loss(item)
     return UNKNOWN_REARRANGEMENT
+
+
+def _names_met_skipping(term: str) -> bool:
+    """In words, or as OncoKB's splice changes: X1010_splice, 963_1010splice."""
+    if splice := re.fullmatch(r"[A-Z]?(\d{1,4})(_[A-Z]?\d+)?_?SPLICE", term):
+        return met_exon_14.FIRST_CODON <= int(splice[1]) <= met_exon_14.LAST_CODON
+    return bool(re.fullmatch(r"EXON 14 (SKIPPING|SPLIC(E|ING))( MUTATION)?", term))
 
 
 def _met_skipping(item: Alteration) -> Verdict:

@@ -9,6 +9,7 @@ from oncorigin.documents.therapies import Citation, Effect
 from oncorigin.reference import oncotree
 from oncorigin.therapy.alterations import Alteration, alterations, name
 from oncorigin.therapy.evidence import Answer, Claim, Evidence, Fit, fit, pubmed, regimen
+from oncorigin.therapy.mutation_kinds import skips_met_exon_14
 from oncorigin.therapy.oncokb import NAME, levels
 from oncorigin.therapy.oncokb.messages import (
     BY_GENOMIC_CHANGE,
@@ -20,13 +21,15 @@ from oncorigin.therapy.oncokb.messages import (
     query_for,
 )
 from oncorigin.therapy.oncokb.replies import LookupFailedError, Question
-from oncorigin.therapy.terms import REVERSED, is_reversed
+from oncorigin.therapy.terms import REVERSED, is_reversed, is_within_oncogene
 
 # Beyond this many alterations in a sample, those that OncoKB knows nothing of as an unknown
 # primary are not asked about again under each origin.
 SCREEN_ABOVE = 50
 NOT_DESCRIBED = "it has neither usable coordinates nor a protein change"
 NOT_ANNOTATED = "OncoKB could not annotate its genomic change"
+ASKED_AS_TRUNCATION = "its exons are unknown, so OncoKB was asked only about a truncation"
+SKIPPING_NOT_RECOGNISED = "it may make MET skip exon 14, but OncoKB lists no therapy for it"
 
 
 class Server(Protocol):
@@ -84,6 +87,17 @@ class Lookup:
         found = reply.says_something or (reply.query.hugo_symbol and not reply.not_annotated)
         return query.path == BY_GENOMIC_CHANGE and not found
 
+    def _doubt(self, item: Alteration, query: Query) -> str:
+        """Why OncoKB's reply, though it came, is no verdict on this alteration."""
+        reply = self._unknown_primary(query)
+        if reply.not_annotated or self._missed(query):
+            return NOT_ANNOTATED
+        if is_within_oncogene(item):
+            return ASKED_AS_TRUNCATION
+        # OncoKB needs a splice consequence, which a deletion further into the intron may not get.
+        skips = isinstance(item, Mutation) and item.gene == "MET" and skips_met_exon_14(item)
+        return SKIPPING_NOT_RECOGNISED if skips and not reply.treatments else ""
+
     def _unknown_primary(self, query: Query) -> Reply:
         return self.replies[Question(query, UNKNOWN_PRIMARY)]
 
@@ -104,7 +118,9 @@ class Lookup:
                 if other_half not in queries:
                     answer.doubts[item] = REVERSED
                 continue
-            if not first.not_annotated:
+            if doubt := self._doubt(item, query):
+                answer.doubts[item] = doubt
+            else:
                 effect = first.mutation_effect.known_effect if first.mutation_effect else ""
                 answer.effects[item] = Effect(
                     alteration=name(item),

@@ -6,8 +6,9 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from oncorigin.documents.extraction import Build, CopyNumberChange, Fusion, Mutation
+from oncorigin.reference import met_exon_14
 from oncorigin.reference.symbols import approved
-from oncorigin.therapy.alterations import Alteration, Marker
+from oncorigin.therapy.alterations import Alteration, Marker, is_met_skipping_in_rna
 
 BY_GENOMIC_CHANGE = "mutations/byGenomicChange"
 BY_PROTEIN_CHANGE = "mutations/byProteinChange"
@@ -17,6 +18,8 @@ PROTEIN_CHANGE = re.compile(
     r"[A-Z*]\d{1,5}(_[A-Z*]\d{1,5})?"
     r"([A-Z*?]|_splice|[A-Z*]*(fs|ext)[*\d?]*|(del|dup)[A-Z]*(ins[A-Z*]+)?|ins[A-Z*]+)"
 )
+# OncoKB files exon 14 skipping under the exon's splice sites, so its donor stands for the event.
+MET_SKIPPING = f"X{met_exon_14.LAST_CODON}_splice"
 
 
 class Query(NamedTuple):
@@ -39,10 +42,11 @@ def query_for(alteration: Alteration, build: Build | None) -> Query | None:
 
 
 def by_protein_change(mutation: Mutation, build: Build | None) -> Query | None:
-    if not PROTEIN_CHANGE.fullmatch(mutation.protein_change or ""):
+    change = MET_SKIPPING if is_met_skipping_in_rna(mutation) else mutation.protein_change
+    if not PROTEIN_CHANGE.fullmatch(change or ""):
         return None
     gene = {"hugoSymbol": mutation.gene}
-    return _query(BY_PROTEIN_CHANGE, build, gene=gene, alteration=mutation.protein_change)
+    return _query(BY_PROTEIN_CHANGE, build, gene=gene, alteration=change)
 
 
 def _by_genomic_change(mutation: Mutation, build: Build | None) -> Query | None:
