@@ -18,19 +18,23 @@ destination=${2:-images}
 
 image() { echo "localhost/oncorigin/$1:$version"; }
 
-# On Debian 12 the base comes from the host's own package sources, and no registry is needed.
+# On Debian 12 the base comes from the host's own mirrors, and no registry is needed.
 local_base() {
-    BASE=localhost/oncorigin/debian:12
-    "$ENGINE" image inspect "$BASE" &>/dev/null && return
-    install/system.sh mmdebstrap
-    local sources=/etc/apt/sources.list.d/debian.sources archive
-    [[ -f $sources ]] || sources=/etc/apt/sources.list
-    archive=$(mktemp --suffix .tar)
-    mmdebstrap --quiet --variant=apt --include=ca-certificates \
-        --dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
-        bookworm "$archive" "$sources"
-    "$ENGINE" import "$archive" "$BASE"
-    rm "$archive"
+    local base=localhost/oncorigin/debian:12 archive mirrors
+    if ! "$ENGINE" image inspect "$base" &>/dev/null; then
+        install/system.sh mmdebstrap
+        # shellcheck disable=SC2016
+        mirrors=$(apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) main' \
+            'Origin: Debian' 'Identifier: Packages' 'Component: main' | grep '^deb http' | sort -u) ||
+            return 0
+        archive=$(mktemp --suffix .tar)
+        mmdebstrap --quiet --variant=apt --include=ca-certificates \
+            --dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
+            bookworm "$archive" - <<<"$mirrors"
+        "$ENGINE" import "$archive" "$base" >/dev/null
+        rm "$archive"
+    fi
+    BASE=$base
 }
 
 build() {
