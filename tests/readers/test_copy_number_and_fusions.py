@@ -168,6 +168,24 @@ def test_ion_torrents_fusions_are_read(tmp_path, read):
     assert [(f.five_prime, f.three_prime) for f in read(path).findings.fusions] == [("EML4", "ALK")]
 
 
+@pytest.mark.parametrize(
+    ("name", "kind", "state", "skips"),
+    [
+        ("MET-MET.M13M15_1", "Fusion", "PASS", True),
+        ("MET-MET.M13M15.1_1", "RNAExonVariant", "PASS", True),
+        ("MET-MET.M13M15", "RNAExonVariant", "PASS", True),
+        ("MET-MET.M13M15_1", "Fusion", "FAIL", False),
+        ("MET.M13M14M15.WT", "RNAExonVariant", "PASS", False),
+    ],
+)
+def test_ion_torrents_met_skipping_is_named(tmp_path, read, name, kind, state, skips):
+    row = f"7\t116411708\t{name}\tG\tG[7:116414934[\t.\t{state}\tSVTYPE={kind};GENE_NAME=MET"
+    header = vcf_header(("S1",), ['##source="Torrent Variant Caller"'])
+    findings = read(write(tmp_path / "a.vcf", [*header, row + "\tGT\t./."])).findings
+    named = [mutation.protein_change for mutation in findings.mutations or ()]
+    assert (named, findings.fusions) == (["exon 14 skipping"] * skips, ())
+
+
 def test_a_genome_with_no_structural_variants_differs_from_one_not_assayed(tmp_path, read):
     def status():
         return read(tmp_path, assay="WGS").evidence["Structural variant classes"]

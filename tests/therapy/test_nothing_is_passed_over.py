@@ -62,6 +62,15 @@ def export(tmp_path):
     return with_row
 
 
+def test_skipping_in_rna_does_not_make_small_variants_assayed(oncorigin, tmp_path):
+    text = TSO500.replace("Affected Exon\nNA", "Affected Exon\nMET|14/21").replace("P1D", "NA")
+    lines = text[: text.index("KRAS|")].replace("|", "\t").splitlines()
+    oncorigin("report", write(tmp_path / "a.tsv", lines), "--sample-id", "S1", "--out", tmp_path)
+    page = " ".join((tmp_path / "S1.report.html").read_text().split())
+    assert "MET exon 14 skipping" in page
+    assert "Not assayed, so not looked up: small variants" in page
+
+
 def test_a_tso500s_splice_variants_reach_the_page_from_oncokb(oncorigin, tmp_path):
     text = TSO500.replace("Affected Exon\nNA", "Affected Exon\nMET|14/21\nEGFR|2-7/28")
     path = write(tmp_path / "tso500.tsv", text.replace("|", "\t").splitlines())

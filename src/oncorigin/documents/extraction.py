@@ -123,6 +123,13 @@ class Findings(Record, frozen=True, kw_only=True):
     burden: Burden | None = None
     genes_sequenced: tuple[str, ...] = ()  # the cancer genes in which "no mutation" is a result
 
+    @property
+    def small_variants(self) -> tuple[Mutation, ...] | None:
+        """None also where the only mutation is a splicing event seen in RNA, with no DNA assay."""
+        in_rna = (one.consequence == "splice" and not one.position for one in self.mutations or ())
+        only_rna = self.mutations and all(in_rna) and not self.genes_sequenced
+        return None if only_rna else self.mutations
+
 
 class Signature(Record, frozen=True, kw_only=True):
     name: str  # SBS4

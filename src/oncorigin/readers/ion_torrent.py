@@ -11,6 +11,11 @@ from oncorigin.reference.symbols import approved
 
 INFO = ("SVTYPE", "GENE_NAME", "FUNC")
 MAX_NOISE = 0.5  # Ion Reporter's limit on MAPD, above which copy number is not called
+# Assays within one gene, by name. Others of their SVTYPE count the normal transcript.
+MET_SKIPPING, EGFR_VIII = (
+    r"(?:MET-)?MET\.M13M15(?![A-Z0-9]|.*WT)",
+    r"(?:EGFR-)?EGFR\.E1E8(?![A-Z0-9])",
+)
 
 
 def complete(reading: Reading, header: VcfHeader, rows: pd.DataFrame) -> None:
@@ -32,12 +37,21 @@ def complete(reading: Reading, header: VcfHeader, rows: pd.DataFrame) -> None:
         reading.gene_levels = levels.dropna().assign(sample="", log2=float("nan"))
         reading.copy_number_genes = frozenset(reading.gene_levels["gene"])
 
-    breakends = rows[rows["SVTYPE"] == "Fusion"]
-    if len(breakends) and not header.says("^##FusionSampleQC=FAIL"):
-        # The two breakends of an assay end in _1 (the 5' gene) and _2.
-        symbols = breakends["GENE_NAME"].str.partition("_")[0]  # NCOA4_ELE1
-        gene = dict(zip(breakends["ID"], symbols, strict=True))
-        found = [name for name in breakends["ID"][passed] if name.endswith("_1")]
-        reading.set_fusions([(gene[name], gene.get(name[:-1] + "2", ""), True) for name in found])
-        reading.fusion_genes = frozenset(filter(None, map(approved, symbols)))
-        reading.rna_fusions = True
+    assays = rows[rows["SVTYPE"].isin(["Fusion", "RNAExonVariant"])]
+    if len(assays) and not header.says("^##FusionSampleQC=FAIL"):
+        _read_rna(reading, assays)
+
+
+def _read_rna(reading: Reading, assays: pd.DataFrame) -> None:
+    symbols = assays["GENE_NAME"].str.partition("_")[0]  # NCOA4_ELE1
+    gene = dict(zip(assays["ID"], symbols, strict=True))
+    found = assays[assays["FILTER"] == "PASS"]
+    # The two breakends of an assay end in _1 (the 5' gene) and _2.
+    firsts = found["ID"][(found["SVTYPE"] == "Fusion") & found["ID"].str.endswith("_1")]
+    pairs = [(gene[name], gene.get(name[:-1] + "2", "")) for name in firsts]
+    reading.skips_met_exon_14 = bool(found["ID"].str.match(MET_SKIPPING).any())
+    pairs += [("MET", "MET")] * reading.skips_met_exon_14
+    pairs += [("EGFR", "EGFR")] * bool(found["ID"].str.match(EGFR_VIII).any())
+    reading.set_fusions([(*pair, True) for pair in dict.fromkeys(pairs)])
+    reading.fusion_genes = frozenset(filter(None, map(approved, symbols)))
+    reading.rna_fusions = True

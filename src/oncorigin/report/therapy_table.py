@@ -121,7 +121,7 @@ def condition(result: Result, row: TherapyRow) -> str:
 def cautions(findings: Findings) -> list[str]:
     """What changes how every therapy line, or the lack of one, should be read."""
     said = []
-    if findings.mutations is None:
+    if findings.small_variants is None:
         said.append(
             "Small variants were not supplied, so no mutation was looked up, even in a gene that "
             "the evidence names."

@@ -141,7 +141,7 @@ def _left_out(findings: Findings) -> list[str]:
 def _assays(findings: Findings) -> dict[str, object]:
     measured = findings.burden and findings.burden.source != "estimate"
     return {
-        "small variants": findings.mutations,
+        "small variants": findings.small_variants,
         "copy number": findings.copy_number,
         "fusions": findings.fusions,
         "microsatellite instability": findings.msi,
