@@ -38,6 +38,9 @@ local_base() {
 }
 
 build() {
+    if [[ $ENGINE == podman && $(podman info --format '{{.Store.GraphDriverName}}') == vfs ]]; then
+        echo "Podman's vfs storage will take 14 GB. To avoid that, see docs/deployment.md." >&2
+    fi
     [[ -n ${BASE:-} ]] || ! grep -qs '^12\.' /etc/debian_version || local_base
     local options=(--quiet --network host --file containers/Containerfile)
     local ca=${SITE_CA:-${PIP_CERT:-${SSL_CERT_FILE:-}}}

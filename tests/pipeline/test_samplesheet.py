@@ -116,6 +116,12 @@ def test_parameters_fill_empty_cells_but_never_describe_a_patient(tmp_path):
     assert "describes one patient" in fault["message"]
 
 
+def test_a_rehearsals_sheet_has_the_patients_asked_for(tmp_path):
+    assert main(["step", "demo", "--out", str(tmp_path), "--patients", "0"]) == 2
+    assert main(["step", "demo", "--out", str(tmp_path), "--patients", "3"]) == 0
+    assert len(arguments(check(tmp_path, (tmp_path / "samplesheet.csv").read_text()))) == 3
+
+
 def test_a_sheet_without_patients_is_a_fault(tmp_path):
     assert "no patients" in check(tmp_path, "sample_id,inputs\n")["faults"][0]["message"]
 
