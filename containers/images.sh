@@ -64,16 +64,18 @@ save() {
 }
 
 convert() {
-    local builder=apptainer archive=$destination/converting.tar
-    command -v apptainer >/dev/null || builder=singularity
+    local builder
+    builder=$(command -v apptainer || command -v singularity) ||
+        { echo "Install Apptainer or Singularity, which makes the SIF files" >&2 && exit 2; }
     mkdir -p "$destination"
+    drafts=$(mktemp --directory "$destination/.converting.XXXXXX")
+    trap 'rm -r "$drafts"' EXIT
     for step in "${steps[@]}"; do
         echo "Converting $(image "$step")" >&2
-        "$ENGINE" save "$(image "$step")" >"$archive"
-        "$builder" --silent build --force "$destination/oncorigin-$step-$version.sif" \
-            "docker-archive:$archive"
+        "$ENGINE" save "$(image "$step")" >"$drafts/image.tar"
+        "$builder" --silent build --disable-cache "$drafts/image.sif" "docker-archive:$drafts/image.tar"
+        mv "$drafts/image.sif" "$destination/oncorigin-$step-$version.sif"
     done
-    rm "$archive"
 }
 
 push() {
