@@ -1,5 +1,6 @@
 """Gene-level evidence as the alterations expert's inputs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,7 +22,7 @@ from oncorigin.features.alterations import (
 )
 from oncorigin.features.copy_profile import FOCAL_GENES
 from oncorigin.features.inputs import Floats, Inputs, soft_bins
-from oncorigin.features.spectra import SBS96
+from oncorigin.features.spectra import SBS96, tally
 from oncorigin.reference import genes
 
 TYPICAL_MUTATIONS = 10  # in a tumour with more, each is likelier to be a passenger
@@ -96,11 +97,10 @@ def mutations_per_megabase(found: Alterations, vocabulary: Vocabulary) -> Floats
     return count / np.where((megabases > 0) & (found.detail == Detail.ALL), megabases, np.nan)
 
 
-def counts_by(found: Alterations, column: str, width: int) -> Floats:
+def counts_by(found: Alterations, column: str, channels: Sequence[str]) -> Floats:
     row, number = (found.mutations[name].to_numpy() for name in ("row", column))
-    counted = (number >= 0) & (found.detail[row] == Detail.ALL)
-    cells = np.bincount((row * width + number)[counted], minlength=len(found) * width)
-    return cells.reshape(-1, width).astype(np.float32)
+    number = np.where(found.detail[row] == Detail.ALL, number, -1)
+    return tally(row, number, pd.RangeIndex(len(found)), channels).to_numpy(np.float32)
 
 
 def encode(found: Alterations, vocabulary: Vocabulary) -> Inputs:
@@ -119,10 +119,7 @@ def encode(found: Alterations, vocabulary: Vocabulary) -> Inputs:
     altered = [(all_ & ~none).sum(axis=1) for all_, none in zip(footprints, unaltered, strict=True)]
     share_assayed = [footprint.mean(axis=1) for footprint in footprints]
 
-    changes, contexts = (
-        counts_by(found, "change", len(CHANGES)),
-        counts_by(found, "channel", len(SBS96)),
-    )
+    changes, contexts = counts_by(found, "change", CHANGES), counts_by(found, "channel", SBS96)
     substitutions = found.mutations[found.mutations["substitution"]]
     unannotated = substitutions["row"][substitutions["effect"] == Effect.UNKNOWN]
     profile = np.nan_to_num(found.profile)

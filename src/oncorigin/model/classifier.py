@@ -1,7 +1,7 @@
 """What every recipe's fitted classifier offers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Protocol, Self
 
@@ -21,6 +21,10 @@ class Scores:
     pattern: NDArray[np.object_]
     validated: NDArray[np.bool_]  # False where `pattern` is only the nearest that was validated
     outside: NDArray[np.float64]  # that the type is none of the classes; 0 if the recipe can't say
+
+    @classmethod
+    def concat(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(p, one.name) for p in parts]) for one in fields(cls)))
 
 
 class Classifier(Protocol):

@@ -90,9 +90,7 @@ class Experts:
         for part in tumours.batches(SAMPLES_AT_ONCE):
             opinions = self.panel.opinions(Evidence.of(part, self.panel.vocabulary))
             parts.append(self.combination.scores(opinions))
-        return Scores(
-            *(np.concatenate([getattr(p, column.name) for p in parts]) for column in fields(Scores))
-        )
+        return Scores.concat(parts)
 
     def explain(self, tumour: Tumours, classes: Sequence[str]) -> list[Explanation]:
         from oncorigin.model.explain import explain

@@ -33,11 +33,8 @@ class HeldOut:
 
     @classmethod
     def concat(cls, parts: Sequence[Self]) -> Self:
-        joined = (
-            np.concatenate([getattr(part.scores, column.name) for part in parts])
-            for column in fields(Scores)
-        )
-        return cls(pd.concat(part.samples for part in parts), Scores(*joined))
+        scores = Scores.concat([part.scores for part in parts])
+        return cls(pd.concat(part.samples for part in parts), scores)
 
 
 @dataclass(frozen=True)

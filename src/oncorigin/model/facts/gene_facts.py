@@ -163,8 +163,8 @@ def claim_exome_facts(facts: Facts, evidence: Evidence, inputs: Inputs) -> None:
 def _panel_change_fact(found: Alterations, kind: str) -> Fact:
     if kind == "other":
         return Fact("Indels and complex changes in cancer genes", "signature", kind, "share")
-    changes = counts_by(found, "change", len(CHANGES))[0]
-    contexts = counts_by(found, "channel", len(SBS96))[0]
+    changes = counts_by(found, "change", CHANGES)[0]
+    contexts = counts_by(found, "channel", SBS96)[0]
     count, tandems = changes[kind == CHANGE_KINDS].sum(), changes[CHANGES.index("CC>TT")]
     pattern = _pattern(kind, count, changes.sum(), contexts, tandems)
     return Fact(f"{kind} changes in cancer genes{pattern}", "signature", kind, "share")

@@ -47,7 +47,7 @@ def measures(evidence: Evidence, vocabulary: Vocabulary) -> pd.DataFrame:
         np.concatenate([mutations["row"], row[drivers]]),
         np.concatenate([mutations["gene"], gene_of(tokens[drivers])]),
     )
-    changes = counts_by(found, "change", len(CHANGES))
+    changes = counts_by(found, "change", CHANGES)
     total = np.where(changes.any(axis=1), changes.sum(axis=1), np.nan)
     exome = evidence.exome[:, : len(SUBSTITUTIONS)]
     known = 0 * found.arms
