@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +14,9 @@ import pandas as pd
 from oncorigin.reference import TABLES, genes, symbols
 from oncorigin.tumour import CHROMOSOMES
 from scripts.liftover import lift, read_chain
+
+# Model-labelled: the only change published at each of these is a common inherited one.
+POLYMORPHIC = {("CTLA4", "T17"), ("HNF1A", "I27"), ("IRS2", "G1057")}
 
 
 def write_tsv(rows: pd.DataFrame, name: str) -> None:
@@ -120,7 +124,8 @@ def hotspot_rows(data: Path) -> Iterator[tuple[str, int, str, str]]:
     listed = pd.read_csv(data / "reference/cancerhotspots_v3.tsv.gz", sep="\t", dtype=str)
     observed = observed_codons(data / "cohorts").to_dict()
     transcripts = genes.spans("GRCh37")["transcript"]
-    for symbol, residue, transcript in listed[["Hugo_Symbol", "Residue", "Transcript_Id"]].values:
+    columns = ["Hugo_Symbol", "Residue", "Transcript_Id", "Variant_Amino_Acid"]
+    for symbol, residue, transcript, changes in listed[columns].values:
         gene = symbols.approved(symbol) or symbol
         same_transcript = transcripts.get(gene) == transcript
         if residue[0].isdigit():
@@ -129,6 +134,10 @@ def hotspot_rows(data: Path) -> Iterator[tuple[str, int, str, str]]:
             yield from ((gene, codon, "indel", f"indel {residue}") for codon in codons)
             continue
         kind = "splice" if residue.startswith("X") else "residue"
+        # Where only silent changes recur, a file with no annotation would pass them as drivers.
+        silent = kind == "residue" and re.fullmatch(rf"{re.escape(residue[0])}:\d+", changes)
+        if silent or (gene, residue) in POLYMORPHIC:
+            continue
         codon = observed.get((gene, kind, residue), int(residue[1:]) if same_transcript else None)
         if codon is not None:
             yield gene, codon, kind, residue

@@ -115,3 +115,17 @@ def test_a_fasta_of_no_known_genome_is_refused(tmp_path, refusal):
         calls, fasta=write(tmp_path / "a.fa", [">1", "ACGT"])
     )
     assert "indexed FASTA" in refusal(calls, fasta=calls)
+
+
+@pytest.mark.parametrize("tumour_only", [False, True])
+def test_a_common_polymorphism_is_no_hotspot_or_driver(tmp_path, read, tumour_only):
+    inherited = [
+        Variant("2", 204732714, "A", "G", gene="CTLA4", effect="Missense_Mutation"),
+        Variant("12", 121416650, "A", "C", gene="HNF1A", effect="Missense_Mutation"),
+        Variant("13", 110435231, "C", "T", gene="IRS2", effect="Missense_Mutation"),
+        Variant("12", 121432117, "G", "C", gene="HNF1A"),  # G288, silent but not annotated
+    ]
+    calls = write_maf(tmp_path / "a.maf", inherited)
+    mutations = read(calls, assay="IMPACT468", tumour_only=tumour_only).findings.mutations
+    assert len(mutations) == len(inherited)
+    assert not any(mutation.hotspot or mutation.driver for mutation in mutations)

@@ -14,8 +14,6 @@ from oncorigin.reference.genes import hotspot_names, locate
 COMMON_FREQUENCY = 0.001
 HOMOZYGOUS_FRACTION = 0.95
 POLYMORPHIC_FREQUENCY = 0.05  # not even a hotspot is spared
-# The published hotspots include these, which recur as inherited in unrelated people's panels.
-POLYMORPHIC_HOTSPOTS = (("CTLA4", "T17"), ("HNF1A", "I27"), ("IRS2", "G1057"), ("NUP93", "A733"))
 # Mapping bias pulls some inherited variants well below a half. Where a person's whole set is
 # present and no population was consulted, more than a tumour's usual few are mostly those.
 WHOLE_SET, USUAL_SOMATIC = 100, 30
@@ -69,10 +67,8 @@ def _shows_germline(shares: pd.DataFrame) -> pd.Series:
 
 
 def at_hotspot(variants: pd.DataFrame, build: str) -> NDArray[np.bool_]:
-    places = locate(variants, build)
-    names = hotspot_names(variants, places)
-    polymorphic = pd.MultiIndex.from_arrays([places["gene"], names]).isin(POLYMORPHIC_HOTSPOTS)
-    polymorphic |= variants["population_frequency"].to_numpy() >= POLYMORPHIC_FREQUENCY
+    names = hotspot_names(variants, locate(variants, build))
+    polymorphic = variants["population_frequency"] >= POLYMORPHIC_FREQUENCY
     return np.asarray(names.notna() & (variants["consequence"] != "silent") & ~polymorphic)
 
 
