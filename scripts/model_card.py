@@ -8,6 +8,7 @@ import jinja2
 
 from oncorigin import exhibits
 from oncorigin.model import markers
+from oncorigin.model.evidence import SPECTRA_ALONE
 from oncorigin.model.folder import load_model
 from oncorigin.training.held_out import AS_GIVEN
 
@@ -45,6 +46,7 @@ def render() -> str:
         sets=sets,
         judged={cohort.name: sets[cohort.class_set] for cohort in manifest.cohorts},
         given=AS_GIVEN,
+        spectra_alone=SPECTRA_ALONE,
         targets=TARGETS,
         comparisons=json.loads((SCRIPTS / "comparisons.json").read_bytes()),
         markers=markers.published(),

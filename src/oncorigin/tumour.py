@@ -29,6 +29,7 @@ SAMPLE_COLUMNS = {
     "loh_fraction": "float64",
     "altered_fraction": "float64",  # of the genome, by copy number
     "line_insertions": "float64",
+    "plasma": "bool",  # circulating DNA, not tissue
     "tumour_only": "bool",
     "hotspots_only": "bool",  # germline could not be told apart, so only hotspots were kept
     # What was looked for: ALL_GENES, a key of `Tumours.footprints`, or None for not assayed.

@@ -12,8 +12,13 @@ from oncorigin.model.classifier import Scores
 from oncorigin.model.decide import decide
 from oncorigin.model.manifest import CallRule
 from oncorigin.model.predict import predict
+from oncorigin.reference.symbols import panels
+from oncorigin.training.held_out import HeldOut
+from oncorigin.training.options import TrainingOptions
+from oncorigin.training.thresholds import measure_rules
 from oncorigin.tumour import Tumours, table
 from tests import builders
+from tests.readers.samples import FOUNDATION
 
 CLASSES = list(CANCER_TYPES)
 ADENOCARCINOMA = CLASSES[0]
@@ -115,6 +120,54 @@ def test_a_handful_of_genes_gives_no_call(scored, tmp_path):
     )
     assert prediction.call.level == "none"
     assert "not been validated" in prediction.call.reason
+
+
+@pytest.mark.parametrize("assay", ["GUARDANT_73", "ACCESS129", "tissue"])
+@pytest.mark.parametrize("age", [45, 70])
+def test_a_lone_braf_v600e_on_a_small_panel_is_not_called(scored, tmp_path, assay, age):
+    if assay == "tissue":
+        assay = str(builders.write(tmp_path / "genes.txt", sorted(panels()["GUARDANT_73"])))
+    calls = builders.write_vcf(tmp_path / "a.vcf", [builders.BRAF_V600E])
+    call = scored(calls, assay=assay, sex="female", age=age).call
+    assert call.level == "none"
+    assert {"WDTC", "MEL", "COADREAD"} <= set(call.differential)
+
+
+def test_a_telling_lone_mutation_is_still_called_but_not_as_validated(scored, tmp_path):
+    genes = builders.write(tmp_path / "genes.txt", sorted(panels()["GUARDANT_73"]))
+    l858r = builders.Variant("7", 55259515, "T", "G")
+    prediction = scored(builders.write_vcf(tmp_path / "a.vcf", [l858r]), assay=str(genes))
+    assert (prediction.call.oncotree, prediction.validation.exact) == (ADENOCARCINOMA, False)
+
+
+def test_plasma_is_never_said_to_be_validated(model, scored, tmp_path):
+    calls = builders.write_vcf(tmp_path / "a.vcf")
+    genes = builders.write(tmp_path / "genes.txt", sorted(panels()["GUARDANT_73"]))
+    assert scored(calls, assay=str(genes)).validation.exact
+    assert not scored(calls, assay="Guardant360").validation.exact
+
+    xml = FOUNDATION.replace("FoundationOneDX1", "FoundationOneLiquidDX")
+    options = Options(assay="FoundationOneCDx", build="GRCh37")
+    liquid = extract([builders.write(tmp_path / "a.xml", [xml])], options)
+    assert not model.classifier.score(Tumours.from_json(liquid.tables)).validated[0]
+    assert {check.name: check.status for check in liquid.specimen.checks}["Plasma"] == "warn"
+
+
+def test_a_label_broader_than_the_call_does_not_confirm_it():
+    labels = 20 * ["LUAD"] + 30 * ["LUNG"] + ["BRCA"]
+    scores = Scores(
+        np.eye(len(CLASSES))[np.zeros(len(labels), int)],
+        np.full(len(labels), "genome", object),
+        np.ones(len(labels), bool),
+        np.zeros(len(labels)),
+    )
+    held_out = HeldOut(pd.DataFrame({"label": labels, "cohort": "one"}), scores)
+    [band] = measure_rules(held_out, CLASSES, TrainingOptions())["genome"].bands
+    assert (band.calls, band.right, band.coarse) == (51, 50, 30)
+
+
+def test_the_bundled_model_records_its_calls_checked_only_by_organ(model):
+    assert any(band.coarse for band in model.manifest.rules[evidence.SPECTRA_ALONE].bands)
 
 
 def test_met_exon_14_skipping_from_deep_in_the_intron_is_scored(scored, tmp_path):

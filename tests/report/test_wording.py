@@ -33,6 +33,16 @@ def test_a_few_right_calls_are_quoted_with_their_uncertainty():
     assert "95% CI 72% to >99%" in text
 
 
+def test_calls_checked_only_by_organ_are_not_said_to_be_right():
+    def text(coarse):
+        record = Validation(evidence="genomes", exact=True, calls=900, right=850, coarse=coarse)
+        return wording.track_record(replace(cases.result(), validation=record))
+
+    assert "were right" in text(2)
+    assert "were right" not in text(400)
+    assert "For 400 of those only the organ" in text(400)
+
+
 def test_a_burden_is_not_rounded_up_to_a_threshold():
     findings = Findings(burden=Burden(per_megabase=9.96, source="laboratory"))
     assert "9.9 per Mb" in wording.biomarkers(findings)

@@ -19,13 +19,14 @@ class Call(Record, frozen=True, kw_only=True):
     reason: str = ""  # why the call is a group or none, as a sentence
 
 
-class Validation(Record, frozen=True, kw_only=True):
+class Validation(Record, frozen=True, kw_only=True, omit_defaults=True):
     """How calls like this one fared out of fold."""
 
     evidence: str  # the validated combination of evidence, in words
     exact: bool  # False: this patient's combination was never validated, and this is the nearest
     calls: int
     right: int
+    coarse: int = 0  # of `right`: the known diagnosis fitted the call, but was broader than it
 
 
 class Contribution(Record, frozen=True, kw_only=True):

@@ -19,6 +19,7 @@ _OTHER_NAMES = {
     "ucsf500": "Bait_UCSF500",
     "guardant360": "GUARDANT_73",
 }
+_PLASMA_PANELS = ("GUARDANT_73", "ACCESS129")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,11 @@ def named_assay(name: str, own_panels: Mapping[str, frozenset[str]] | None = Non
             if spelling in spellings or _OTHER_NAMES.get(spelling) == panel:
                 return Assay(panel, "panel", genes)
     return None
+
+
+def is_plasma(name: str) -> bool:
+    """Whether a known panel, or the test that a vendor's file names, reads circulating DNA."""
+    return name in _PLASMA_PANELS or bool(re.match("foundation.*(liquid|act$)", key(name)))
 
 
 def unknown_panel(name: str) -> str:

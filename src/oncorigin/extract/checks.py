@@ -33,6 +33,7 @@ def specimen_checks(
     verdicts = {
         "Small variants": _variants(selection, assembled),
         "Assay": _assay(assay, variants, selection),
+        "Plasma": _plasma(facts),
         "Purity": _purity(facts["purity"]),
         "Upstream QC": _upstream(selection),
         "Sex": _sex(*sexes),
@@ -100,6 +101,15 @@ def _assay(assay: Assay, variants: pd.DataFrame, selection: Selection) -> Verdic
             f"The variants lie on only {count} of the chromosomes, so they are not a whole exome's",
         )
     return None
+
+
+def _plasma(facts: pd.Series) -> Verdict | None:
+    if not facts["plasma"]:
+        return None
+    return "warn", (
+        "This is a plasma assay, and the model was measured on tissue only: an alteration may be "
+        "missing because little DNA was shed, or may come from blood cells"
+    )
 
 
 def _purity(purity: float) -> Verdict:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from oncorigin.documents.extraction import Build, Burden, Extraction, Findings, InputFile, Specimen
 from oncorigin.errors import FileError, InputError
 from oncorigin.extract import checks, germline
-from oncorigin.extract.assays import Assay
+from oncorigin.extract.assays import Assay, is_plasma
 from oncorigin.extract.assemble import Assembled, Rules, assemble, passing, without_copies
 from oncorigin.extract.build import build_of, common_build
 from oncorigin.extract.clinical import MAX_AGE
@@ -62,6 +62,7 @@ def extract(paths: Sequence[Path | str], options: Options) -> Extraction:
     origin = _origin(selection, options, build)
     facts = stated_facts(selection)
     assay = choose_assay(options.assay, facts.get("assay"), selection, build)
+    facts["plasma"] = is_plasma(assay.name) or is_plasma(facts.get("assay", ""))
     stated_sex = options.sex or facts.get("sex")
     inferred_sex = next((r.sex for r in selection.used if r.sex), None) or checks.sex_from_y(
         selection.passed

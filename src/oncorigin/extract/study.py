@@ -14,6 +14,7 @@ from oncorigin.extract.assays import (
     GENOME,
     Assay,
     footprint_name,
+    is_plasma,
     named_assay,
     unknown_panel,
 )
@@ -82,6 +83,7 @@ class _Study:
         assays = by_value(names, lambda name: self._assay(name) if name else default)
         self.samples["assay"] = by_value(assays, lambda assay: assay.name)
         self.samples["assay_kind"] = by_value(assays, lambda assay: assay.kind)
+        self.samples["plasma"] = by_value(self.samples["assay"], is_plasma, bool)
         self._footprint = by_value(assays, lambda assay: assay.footprint)
 
     def _assay(self, name: str) -> Assay:

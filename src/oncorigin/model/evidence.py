@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from oncorigin.features import regional
 from oncorigin.features.alteration_inputs import Vocabulary, listed_mutations
-from oncorigin.features.alterations import Alterations, Detail, gather
+from oncorigin.features.alterations import Alterations, Detail, Kind, gather, kind_of
 from oncorigin.features.arms import AUTOSOME_ARMS
 from oncorigin.features.exome_inputs import exome_counts
 from oncorigin.features.genome_inputs import GenomeTables, genome_tables, present
@@ -33,6 +33,7 @@ MUTATIONS_ALONE = "panel or exome, mutations alone"
 
 TINY_PANEL_GENES, MEASURED_PANEL_GENES, SMALL_PANEL_GENES = 40, 65, 150
 FEWEST_REGIONAL_SNVS = 100
+FEW_ALTERATIONS = 2
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,10 @@ class Evidence:
     regional: Floats  # samples by bins, or with no columns if no sample has them
     markers: NDArray[np.bool_]
     tumour_only: NDArray[np.bool_]
+    plasma: NDArray[np.bool_]
+    # Of the specimen as it came. A cohort's tumour that training cuts down is never sparse: it is
+    # known to have had enough tumour DNA, so it must not validate one that may not have had.
+    sparse: NDArray[np.bool_]
 
     @classmethod
     def of(cls, tumours: Tumours, vocabulary: Vocabulary) -> Self:
@@ -53,13 +58,16 @@ class Evidence:
         matrices = {name: rows[rows.index.isin(paired)] for name, rows in tumours.matrices.items()}
         counts = matrices.get("regional", pd.DataFrame())
         bins = list(regional.bins()) if len(counts) else []
+        found = gather(replace(tumours, fusions=others), vocabulary.genes, vocabulary.partners)
         return cls(
-            gather(replace(tumours, fusions=others), vocabulary.genes, vocabulary.partners),
+            found,
             genome_tables(replace(tumours, matrices=matrices), vocabulary.driver_genes),
             exome_counts(tumours, vocabulary.genes),
             counts.reindex(index=tumours.samples.index, columns=bins).to_numpy(np.float32),
             markers.find(tumours),
             tumours.samples["tumour_only"].to_numpy(),
+            tumours.samples["plasma"].to_numpy(),
+            _is_sparse(found),
         )
 
     def __len__(self) -> int:
@@ -73,6 +81,8 @@ class Evidence:
             self.regional[rows],
             self.markers[rows],
             self.tumour_only[rows],
+            self.plasma[rows],
+            self.sparse[rows],
         )
 
     def without_genome(self) -> Self:
@@ -125,8 +135,19 @@ class Evidence:
             "regional density": readable["regional"] & (nearest != REGIONAL_ALONE),
             "few genes": small & ((genes < MEASURED_PANEL_GENES) | (nearest == HOTSPOTS)),
             "no normal": self.tumour_only & (nearest == SMALL_PANEL),
+            "few alterations": self.sparse & (nearest == SMALL_PANEL),
+            "plasma": self.plasma,
         }
         own = nearest.astype(object)
         for name, differs in differences.items():
             own[differs & (nearest != NO_EVIDENCE)] += f"; {name}"
         return own, nearest.astype(object)
+
+
+def _is_sparse(found: Alterations) -> NDArray[np.bool_]:
+    """A small panel that shows so little that the answer leans on what was not found."""
+    # A fusion has several tokens, and is not counted.
+    events = found.events[kind_of(found.events["token"].to_numpy()) < Kind.FUSED]
+    rows = np.concatenate([listed_mutations(found)["row"], events["row"]]).astype(int)
+    few = np.bincount(rows, minlength=len(found)) <= FEW_ALTERATIONS
+    return np.asarray(few & (found.sequenced.sum(axis=1) < SMALL_PANEL_GENES))

@@ -8,13 +8,15 @@ from oncorigin.documents.prediction import ClassInfo, Level
 Recipe = Literal["oncorigin", "cuplr", "onconpc"]
 
 
-class Band(Record, frozen=True, kw_only=True):
+# Defaults are left out so that a model without them keeps its checksum.
+class Band(Record, frozen=True, kw_only=True, omit_defaults=True):
     """Out-of-fold calls of one level whose probability was `floor` or more, up to the next band."""
 
     level: Level
     floor: float
     calls: int
     right: int
+    coarse: int = 0  # of `right`: the label allowed the call, but other classes too
 
 
 class CallRule(Record, frozen=True, kw_only=True):

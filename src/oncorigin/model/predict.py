@@ -96,4 +96,5 @@ def _validation(call: Call, scores: Scores, rule: CallRule | None) -> Validation
         exact=bool(scores.validated[0]),
         calls=band.calls,
         right=band.right,
+        coarse=band.coarse,
     )

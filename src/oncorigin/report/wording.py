@@ -12,6 +12,7 @@ from oncorigin.intervals import wilson_interval
 
 LEADING = 3
 NEAR_TIE = 0.67  # a later type's probability over the first's
+COARSE_SHARE = 0.01  # of the calls quoted; fewer could not move the figure by a point
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _MICROSATELLITES = {"high": "unstable (MSI-high)", "stable": "stable", None: ""}
 
@@ -108,10 +109,17 @@ def track_record(result: Result) -> str:
         percent(share, decimals=int(record.calls >= 1000))
         for share in (right, *wilson_interval(right, record.calls))
     )
+    coarse = record.coarse >= COARSE_SHARE * record.calls
+    verdict = "fitted the diagnosis" if coarse else "were right"
     figure = (
-        f"{rate} of calls of similar probability were right "
+        f"{rate} of calls of similar probability {verdict} "
         f"({record.right:,} of {record.calls:,}, over all types; 95% CI {low} to {high})"
     )
+    if coarse:
+        figure += (
+            f". For {record.coarse:,} of those only the organ or a broad group was known, so the "
+            f"{result.call.level} itself may be right less often"
+        )
     if record.exact:
         return f"In tumours of known origin ({record.evidence}), {figure}."
     return (

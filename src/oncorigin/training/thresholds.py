@@ -151,16 +151,21 @@ def _measure(rows: HeldOut, yardsticks: Sequence[Yardstick], classes: Sequence[s
 
     # The page quotes these, so tumours of types outside the classes count as wrong calls.
     chosen = calls_under(threshold, limit)
+    right = own.right[everyone, chosen]
+    # A tumour labelled only "lung" fits a call of adenocarcinoma, but cannot confirm it.
+    broader = (allowed_classes(rows.samples["label"], classes) & ~members[chosen]).any(axis=1)
     calls = pd.DataFrame(
         {
             "level": np.where(is_type[chosen], "type", "group"),
             "band": np.digitize(sureness[everyone, chosen], BAND_FLOORS),
-            "right": own.right[everyone, chosen],
+            "calls": 1,
+            "right": right,
+            "coarse": right & broader,
         }
     )[first_view & (chosen >= 0)]
-    counts = calls.groupby(["level", "band"])["right"].agg(["size", "sum"]).reset_index()
+    counts = calls.groupby(["level", "band"]).sum().reset_index()
     bands = (
-        Band(level=level, floor=BAND_FLOORS[band - 1], calls=int(size), right=int(right))
-        for level, band, size, right in counts.to_numpy()
+        Band(level=level, floor=BAND_FLOORS[band - 1], calls=size, right=fitting, coarse=coarse)
+        for level, band, size, fitting, coarse in counts.itertuples(index=False)
     )
     return structs.replace(rule, bands=tuple(bands))
