@@ -1,5 +1,7 @@
 // Parameters are declared once, in nextflow_schema.json, which gives both the help and the checks.
 
+include { secretValue } from './tasks'
+
 def parameterGroups() {
     return new groovy.json.JsonSlurper().parseText(file("${projectDir}/nextflow_schema.json").text)['$defs']
 }
@@ -65,6 +67,17 @@ def parameterFault(name, declared) {
     return declared.format == 'file-path' && !isFile ? 'must be a file.' : ''
 }
 
+// Nextflow writes a secret into a shell script between double quotes, where these characters would
+// change it, and could put part of it in a log.
+def secretFaults() {
+    def unsafe = ['"', '`', '\\'] + (workflow.nextflow.version.matches('>=24.04.4') ? [] : ['$'])
+    return ['ONCORIGIN_SIGNING_PASSPHRASE', 'ONCOKB_API_TOKEN', 'ONCORIGIN_FHIR_TOKEN']
+        .findAll { name -> (unsafe + ['\n']).any { letter -> secretValue(name)?.contains(letter) } }
+        .collect { name ->
+            "The secret ${name} has a line break or one of ${unsafe.join(' ')} which this Nextflow cannot pass on. Change it, and set it again."
+        }
+}
+
 def checkParameters() {
     def declared = parameterGroups().values().collectEntries { group -> group['properties'] }
     def faults = (params.keySet() as List)
@@ -80,6 +93,7 @@ def checkParameters() {
     if (params.fhir_url && params.mllp) {
         faults << 'Give --fhir_url or --mllp, not both.'
     }
+    faults.addAll(secretFaults())
     if (faults) {
         error(faults.join('\n'))
     }

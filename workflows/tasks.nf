@@ -8,9 +8,13 @@ def image(step) {
         : "${params.registry}/${step}:${version}".toString()
 }
 
+def secretValue(name) {
+    return nextflow.secret.SecretsLoader.instance.load().getSecret(name)?.value
+}
+
 // Nextflow refuses a task that names a secret which was never set, and all of ours are optional.
 def storedSecret(name) {
-    return nextflow.secret.SecretsLoader.instance.load().getSecret(name) ? [name] : []
+    return secretValue(name) ? [name] : []
 }
 
 def passphraseSecret() {

@@ -77,7 +77,7 @@ def test_only_signing_sees_the_key_and_linked_inputs_are_reached(site, oncorigin
         (links / path.name).symlink_to(path)
     write_sheet(site.folder / "day/samplesheet.csv", [row])
 
-    keys, passphrase = site.folder / "our keys", "not-a-real passphrase"
+    keys, passphrase = site.folder / "our keys", "it's (not) a real & long; *one*!"
     oncorigin("step", "sign", "--make-demonstration-key", keys)
     pem, key = keys / "key.pem", keys / "site.p12"
     pkcs12 = ("openssl", "pkcs12", "-passin", "pass:")

@@ -36,8 +36,11 @@ def test_a_stub_run_reaches_every_step_and_publishes_nothing(site):
     assert [path.name for path in site.out.iterdir()] == ["pipeline_info"]
 
 
-def test_bad_parameters_are_listed_together(site):
+def test_bad_parameters_and_secrets_are_listed_together(site):
+    site.set_secret("ONCORIGIN_SIGNING_PASSPHRASE", "not `a real` one")
     text = site.run("--input", "absent.csv", "--signingkey", "k", "--civic", status=1)
+    assert "The secret ONCORIGIN_SIGNING_PASSPHRASE has" in text
+    assert "a real" not in text + (site.folder / ".nextflow.log").read_text()
     assert "absent.csv, which does not exist" in text
     assert "--signingkey is not a parameter" in text
     assert "--civic needs a value" in text
