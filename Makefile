@@ -58,5 +58,5 @@ test-apptainer test-singularity test-slurm: images-sif
 $(SLOW_CHECKS): test-%: install
 	$(PYTEST) -m $*
 
-test-galaxy: $(PYTHON_READY)
+test-galaxy: $(PYTHON_READY) $(if $(filter docker,$(ENGINE)),images)
 	tests/pipeline/galaxy.sh $(TOOLS)

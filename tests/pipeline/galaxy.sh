@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Lint the Galaxy tools, then test them and the workflow in a real Galaxy on the loopback address.
-# Galaxy and Planemo are installed under TOOLS. `oncorigin` must be on the PATH.
+# Galaxy and Planemo are installed under TOOLS. `oncorigin` must be on the PATH. With
+# ENGINE=docker, the jobs run in the report image, under the settings that docs/galaxy.md gives.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 tools=$(realpath -m "${1:?usage: tests/pipeline/galaxy.sh TOOLS [PORT]}")
@@ -18,7 +19,7 @@ planemo=$tools/planemo/bin/planemo
 "$planemo" workflow_lint --fail_level warn galaxy/workflow/report_patients.gxwf.yml
 
 state=$(mktemp -d)
-oncorigin step sign --make-demonstration-key "$state" >/dev/null
+oncorigin step sign --make-demonstration-key "$state/keys" >/dev/null
 key=$(python3 -c 'import secrets; print(secrets.token_hex())')
 cat >"$state/tools.xml" <<XML
 <toolbox>
@@ -27,6 +28,13 @@ cat >"$state/tools.xml" <<XML
     <tool file="$PWD/galaxy/oncorigin_verify.xml"/>
 </toolbox>
 XML
+cat >"$state/galaxy.env" <<ENV
+ONCORIGIN_SIGNING_KEY=$state/keys/demonstration.p12
+ONCORIGIN_TRUST=$state/keys/demonstration-ca.pem
+ENV
+{ echo "export PATH='$PATH'" && sed 's/^/export /' "$state/galaxy.env"; } >"$state/galaxy.sh"
+environment=plain_signing
+[[ ${ENGINE:-} != docker ]] || environment=docker_signing
 cat >"$state/galaxy.yml" <<YAML
 galaxy:
   data_dir: $state/data
@@ -47,15 +55,18 @@ galaxy:
       environments:
         plain:
           runner: local
-        signing:
+        plain_signing:
           runner: local
-          env:
-            - {name: PATH, value: "$PATH"}
-            - {name: ONCORIGIN_SIGNING_KEY, value: $state/demonstration.p12}
-            - {name: ONCORIGIN_TRUST, value: $state/demonstration-ca.pem}
+          env: [{file: $state/galaxy.sh}]
+        docker_signing:
+          runner: local
+          docker_enabled: true
+          require_container: true
+          docker_volumes: \$defaults,$state/keys:ro
+          docker_run_extra_arguments: --env-file $state/galaxy.env
     tools:
-      - {id: oncorigin_report, environment: signing}
-      - {id: oncorigin_verify, environment: signing}
+      - {id: oncorigin_report, environment: $environment}
+      - {id: oncorigin_verify, environment: $environment}
 YAML
 # shellcheck disable=SC1091
 (cd "$state" && source "$tools/galaxy/bin/activate" &&

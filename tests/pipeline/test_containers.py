@@ -130,7 +130,9 @@ def test_the_whole_command_runs_as_any_user_on_a_read_only_root_under_a_sites_mo
     mounts = [f"--volume={tmp_path}:{folder}" for folder in ("/opt", "/usr/local", "/home")]
     tmp_path.chmod(0o777)
     command = ("--workdir", "/opt", image("report"), "oncorigin", "selftest", "--out", "records")
-    assert "Self-test passed" in output_of(engine, "run", *confined, *mounts, *command)
+    ran = subprocess.run([engine, "run", *confined, *mounts, *command], capture_output=True)
+    assert b"Self-test passed" in ran.stdout, ran.stderr
+    assert b"Warning:" not in ran.stderr
 
 
 @pytest.mark.podman

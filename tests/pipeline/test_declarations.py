@@ -17,11 +17,18 @@ SAMPLESHEET = json.loads((ROOT / "assets/schema_input.json").read_text())
 
 
 @pytest.mark.parametrize(
-    "name", ["nextflow.config", "galaxy/macros.xml", "galaxy/workflow/report_patients.gxwf.yml"]
+    "name",
+    [
+        "nextflow.config",
+        "galaxy/macros.xml",
+        "galaxy/workflow/report_patients.gxwf.yml",
+        "docs/deployment.md",
+    ],
 )
 def test_the_version(name):
     stated = re.findall(
-        r"(?:version = '|TOOL_VERSION@\">|tool_version: )([\d.]+)", (ROOT / name).read_text()
+        r"(?:version = '|TOOL_VERSION@\">|tool_version: |oncorigin/report:)([\d.]+)",
+        (ROOT / name).read_text(),
     )
     assert set(stated) == {__version__}
 

@@ -61,6 +61,7 @@ def test_every_fault_of_a_samplesheet_is_listed_before_any_work(site):
 def test_a_bad_file_or_a_crash_costs_one_patient_and_only_a_kill_is_retried(site):
     rows = site.patients(6)[1::2]
     good, bad, crashing = (row["sample_id"] for row in rows)
+    rows[0]["tumour_only"] = "yes"
     write_sheet(site.folder / "day/samplesheet.csv", rows)
     (site.folder / "day" / bad / "data_mutations.txt").write_text(
         (site.folder / "day" / bad / "data_mutations.txt").read_text()[:-40]
@@ -76,6 +77,8 @@ def test_a_bad_file_or_a_crash_costs_one_patient_and_only_a_kill_is_retried(site
     assert f"2 of 3 patients failed: {bad}, {crashing}" in site.run(*SHEET, status=1)
 
     assert site.summary[good]["report"] == f"{good}.report.pdf"
+    assert site.summary[good]["reason"] == "Specimen warning: Germline variants."
+    assert "<td>&gt;99%</td>" in (site.out / "batch_summary.html").read_text()
     assert site.summary[bad]["reason"].startswith("extract: ")
     assert "truncated" in site.summary[bad]["reason"]
     assert site.summary[crashing]["reason"].startswith("score: The task crashed")

@@ -12,6 +12,7 @@ from oncorigin.documents.result import Result
 from oncorigin.publishing.folder import open_folder
 from oncorigin.publishing.names import JSON, PDF
 from oncorigin.report.pages import render_html
+from oncorigin.report.wording import percent
 
 REPORTING_STEPS = ("extract", "score", "annotate", "render", "sign", "publish")
 CRASHED = "The task crashed, or ran out of memory or time on every try. The trace names its folder."
@@ -55,6 +56,8 @@ def _row(folder: Path, sample_id: str, ran: Sequence[Outcome]) -> Row:
             stale = " The report in the folder is from an earlier run."
             return replace(row, reason=row.reason + stale * reports.file(PDF).exists())
         result = documents.load(reports.file(JSON), Result)
+    if warned := [check.name for check in result.specimen.checks if check.status == "warn"]:
+        row = replace(row, reason=f"{row.reason} Specimen warning: {', '.join(warned)}.".strip())
     call = result.call
     if call.level == "none":
         row = replace(row, call="No call", reason=f"No call: {call.reason} {row.reason}".strip())
@@ -80,4 +83,6 @@ def as_tsv(rows: Iterable[Row]) -> str:
 
 
 def as_html(rows: Sequence[Row], run: str) -> str:
-    return render_html("batch/summary.html.j2", rows=rows, failures=failures(rows), run=run)
+    return render_html(
+        "batch/summary.html.j2", rows=rows, failures=failures(rows), run=run, percent=percent
+    )
