@@ -8,7 +8,9 @@ import pytest
 
 from oncorigin import __version__
 from tests.conftest import ROOT
+from tests.ehr.test_filing import listener
 from tests.pipeline.conftest import write_sheet
+from tests.therapy.oncokb_server import OncoKBServer
 
 SAMPLES = ("DEMO-GENOME-001", "DEMO-PANEL-002")
 STEPS = ("extract", "score", "annotate", "render", "sign", "publish")
@@ -34,11 +36,14 @@ def output_of(*command):
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
+def wrapper(site, task):
+    return (site.folder / task["workdir"] / ".command.run").read_text()
+
+
 def check_demonstration(site, oncorigin):
     """Each step ran offline in its own image, and gave what `oncorigin report` gives."""
     for task in site.trace:
-        wrapper = (site.folder / task["workdir"] / ".command.run").read_text()
-        assert "--network none" in wrapper
+        assert "--network none" in wrapper(site, task)
         if task["tag"] in SAMPLES:
             assert task["process"].lower() in task["container"].rpartition("oncorigin")[2]
     assert all(site.ran(sample) == set(map(str.upper, STEPS)) for sample in SAMPLES)
@@ -65,7 +70,7 @@ def test_slurm(site, oncorigin):
     command = site.command("-profile", "test,apptainer,slurm")
     assert "Submitted process" in site.call([ROOT / "tests/pipeline/with_slurm.sh", *command])
     check_demonstration(site, oncorigin)
-    assert "#SBATCH" in (site.folder / site.trace[0]["workdir"] / ".command.run").read_text()
+    assert "#SBATCH" in wrapper(site, site.trace[0])
 
 
 @under_every_engine
@@ -98,6 +103,22 @@ def test_only_signing_sees_the_key_and_linked_inputs_are_reached(site, oncorigin
     pdf = site.out / f"{row['sample_id']}.report.pdf"
     oncorigin("verify", pdf, "--trust", keys / "demonstration-ca.pem")
     assert row["patient_name"] in output_of("pdftotext", pdf, "-")
+
+
+@under("podman")
+def test_only_annotate_and_file_get_a_network(site, engine):
+    # The servers are on this machine's loopback address, which a bridge would not reach.
+    site.configure(
+        "process { withName: 'ANNOTATE|FILE' { ext.container_options = '--network host' } }"
+    )
+    with OncoKBServer() as oncokb, listener() as (address, received):
+        site.set_secret("ONCOKB_API_TOKEN", oncokb.token)
+        site.run("-profile", f"test,{engine}", "--oncokb_url", oncokb.url, "--mllp", address)
+    result = json.loads((site.out / f"{SAMPLES[0]}.report.json").read_text())
+    assert result["therapies"]["sources"]["oncokb"] == "ok"
+    assert len(received) == len(SAMPLES)
+    online = {task["process"] for task in site.trace if "--network none" not in wrapper(site, task)}
+    assert online == {"ANNOTATE", "FILE"}
 
 
 @under("docker")  # Podman without root may be unable to limit memory
