@@ -62,6 +62,7 @@ galaxy:
           runner: local
           docker_enabled: true
           require_container: true
+          env: [{name: DOCKER_HOST, value: "${DOCKER_HOST:-}"}]
           docker_volumes: \$defaults,$state/keys:ro
           docker_run_extra_arguments: --env-file $state/galaxy.env
     tools:
