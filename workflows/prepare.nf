@@ -16,6 +16,12 @@ def samplesheetJob(sheet) {
     return job('batch', given + ["--launch-folder=${launchDir}"] + values)
 }
 
+// An exception leaves a function in a wrapper with no message. Where an operator's closure lets
+// that through, Nextflow 26.04 prints only "Unexpected error".
+def messageOf(exception) {
+    return exception.message ?: (exception.cause ? messageOf(exception.cause) : exception.toString())
+}
+
 // The checker's container cannot see the files that a samplesheet names, so they are tried here.
 def pathFault(path) {
     try {
@@ -26,7 +32,7 @@ def pathFault(path) {
         return contents(found) ? '' : 'is an empty folder.'
     }
     catch (Exception e) {
-        return "cannot be read (${e.message})."
+        return "cannot be read (${messageOf(e)})."
     }
 }
 
@@ -88,7 +94,14 @@ workflow PREPARE {
     if (isOn('demo') && !params.signing_key) {
         MAKE_DEMO_KEY(channel.value(job('batch', [])))
         requireSuccess(MAKE_DEMO_KEY.out.outcome)
-        key_arguments = MAKE_DEMO_KEY.out.key.map { path -> [keyFile(path)] }
+        key_arguments = MAKE_DEMO_KEY.out.key.map { path ->
+            try {
+                return [keyFile(path)]
+            }
+            catch (Exception e) {
+                error(messageOf(e))
+            }
+        }
     }
     else {
         key_arguments = channel.value(siteKey())
@@ -104,7 +117,14 @@ workflow PREPARE {
     emit:
     patients = CHECK_SAMPLESHEET.out.batch
         .combine(CHECK_KEY.out.seal)
-        .flatMap { checked, _seal -> readPatients(checked) }
+        .flatMap { checked, _seal ->
+            try {
+                return readPatients(checked)
+            }
+            catch (Exception e) {
+                error(messageOf(e))
+            }
+        }
     key = signing
     seal = CHECK_KEY.out.seal
     versions = CHECK_SAMPLESHEET.out.versions

@@ -49,13 +49,22 @@ def test_bad_parameters_and_secrets_are_listed_together(site):
 def test_every_fault_of_a_samplesheet_is_listed_before_any_work(site):
     first, second = site.patients(2)
     rows = [first | {"sex": "mail"}, second | {"inputs": "absent.vcf"}, first | {"age": "200"}]
+    (site.folder / "day/loop").mkdir()
+    (site.folder / "day/loop/self").symlink_to(".")
+    rows.append(second | {"sample_id": "LOOP", "inputs": "loop"})
     write_sheet(site.folder / "day/samplesheet.csv", rows)
     text = site.run(*SHEET, status=1)
     assert "line 2: argument --sex" in text
     assert f"line 3: {site.folder}/day/absent.vcf does not exist" in text
     assert "line 4: age must be" in text
     assert "is also on line 2" in text
+    assert "cannot be read (java.nio.file.FileSystemLoopException" in text
     assert not site.ran(GENOME)
+
+
+def test_a_work_folder_that_cannot_be_mounted_is_named(site):
+    text = site.run("-profile", "test", "-stub", "-work-dir", "work(1)", status=1)
+    assert "Nextflow cannot mount this path" in text
 
 
 def test_a_bad_file_or_a_crash_costs_one_patient_and_only_a_kill_is_retried(site):
