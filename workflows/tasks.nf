@@ -39,9 +39,9 @@ def job(id, arguments) {
 def readable(flag, path) {
     def real = path.toRealPath()
     def members = contents(real)
-    def listing = members.collect { member -> [member.toString(), member.size(), member.lastModified()] }
+    def listing = members.collect { member -> [member.toString()] + (member.exists() ? [member.size(), member.lastModified()] : []) }
     def fingerprint = listing.toString().md5()
-    def reachable = isPlain(real) && real.name == path.name && members.every { member -> member.toRealPath() == member }
+    def reachable = isPlain(real) && real.name == path.name && members.every { member -> member.exists() && member.toRealPath() == member }
     def mount = reachable ? real : plainCopy(path, fingerprint)
     return [flag: flag, path: reachable ? real : mount.resolve(path.name), mount: mount, fingerprint: fingerprint]
 }
@@ -55,9 +55,10 @@ def inPlace(flag, path) {
     return [flag: flag, path: real, mount: real]
 }
 
+// Broken links are kept: the reader must refuse one, and not take its evidence for unassayed.
 def contents(path) {
     def all = java.nio.file.Files.walk(path, java.nio.file.FileVisitOption.FOLLOW_LINKS).toArray() as List
-    return all.findAll { member -> member.isFile() }.sort { member -> member.toString() }
+    return all.findAll { member -> member.isFile() || !member.exists() }.sort { member -> member.toString() }
 }
 
 def isPlain(path) {
@@ -72,12 +73,12 @@ def plainCopy(path, fingerprint) {
         folder.parent.mkdirs()
         def draft = java.nio.file.Files.createTempDirectory(folder.parent, 'draft')
         def indexes = ['.fai', '.gzi'].collect { suffix -> path.resolveSibling(path.name + suffix) }
-        (contents(path) + indexes)
-            .findAll { member -> member.exists() && !(member.name ==~ /.*\.(bam|cram|fastq\.gz|fq\.gz)/) }
+        (contents(path) + indexes.findAll { index -> index.exists() })
+            .findAll { member -> !(member.name ==~ /.*\.(bam|cram|fastq\.gz|fq\.gz)/) }
             .each { member ->
                 def copy = draft.resolve(path.parent.relativize(member))
                 copy.parent.mkdirs()
-                java.nio.file.Files.copy(member, copy)
+                member.exists() ? java.nio.file.Files.copy(member, copy) : java.nio.file.Files.createSymbolicLink(copy, draft.resolve('missing'))
             }
         java.nio.file.Files.move(draft, folder)
     }

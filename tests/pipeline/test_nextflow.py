@@ -98,6 +98,16 @@ def test_a_bad_file_or_a_crash_costs_one_patient_and_only_a_kill_is_retried(site
     assert "weasyprint" in (site.out / "pipeline_info/versions.yml").read_text()
 
 
+def test_a_broken_link_among_linked_inputs_fails_its_patient(site):
+    write_sheet(site.folder / "day/samplesheet.csv", [site.patients(2)[1] | {"inputs": "links"}])
+    (site.folder / "day/links").mkdir()
+    for path in (site.folder / "day" / PANEL).iterdir():
+        (site.folder / "day/links" / path.name).symlink_to(path)
+    (site.folder / "day" / PANEL / "data_cna.txt").unlink()
+    site.run(*SHEET, status=1)
+    assert "data_cna.txt: there is no such file" in site.summary[PANEL]["reason"]
+
+
 def test_one_patient_by_parameters_keeps_every_value_as_text(site):
     site.patients(2)
     odd = 'it\'s "$(touch ran)" `touch ran` $HOME [a]* é'

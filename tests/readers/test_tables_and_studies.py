@@ -150,3 +150,13 @@ def test_every_public_study_loads_whole(data):
         tumours = load_study(data / "challenge" / name)
         assert len(tumours) == count
         assert not tumours.samples["tumour_only"].any()
+
+
+@pytest.mark.parametrize("name", ["data_cna.txt", "case_lists/cases_sequenced.txt"])
+def test_a_broken_link_in_a_study_is_refused(tmp_path, name):
+    link = write_study(tmp_path) / name
+    link.parent.mkdir(exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to("gone")
+    with pytest.raises(InputError, match=link.name):
+        load_study(tmp_path)

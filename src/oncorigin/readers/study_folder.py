@@ -1,6 +1,7 @@
 """Which file of a cBioPortal or GENIE study holds what, and our tables beyond cBioPortal's."""
 
 import re
+from os.path import lexists
 from pathlib import Path
 
 import pandas as pd
@@ -27,7 +28,8 @@ class StudyFolder:
         if not path.is_dir():
             raise FileError(path, "it is not a folder", "Give a cBioPortal or GENIE study folder")
         self.path = path
-        self._files = sorted(file for file in path.iterdir() if file.is_file())
+        # A broken link is kept, so that reading it fails and it never passes for "not assayed".
+        self._files = sorted(file for file in path.iterdir() if not file.is_dir())
 
     def all(self, stem: str, ending: str = "txt|tsv|csv|maf") -> list[Path]:
         pattern = re.compile(rf"(?!meta_|\.)({stem})\.({ending})(\.gz)?", re.IGNORECASE)
@@ -42,14 +44,14 @@ class StudyFolder:
 
     def reference_genome(self) -> str:
         meta = self.path / "meta_study.txt"
-        return _field(meta, "reference_genome") if meta.is_file() else ""
+        return _field(meta, "reference_genome") if lexists(meta) else ""
 
     def case_list(self, name: str) -> list[str] | None:
         """The samples that were profiled for one kind of evidence, where the study lists them."""
         path = self.path / "case_lists" / f"cases_{name}.txt"
         return (
             [s.strip() for s in _field(path, "case_list_ids").split("\t")]
-            if path.is_file()
+            if lexists(path)
             else None
         )
 
