@@ -7,6 +7,10 @@ import subprocess
 import pytest
 
 from oncorigin import __version__
+from oncorigin.publishing.names import read_files
+from oncorigin.signing.certificates import load_trust
+from oncorigin.signing.demonstration import make_demonstration_key
+from oncorigin.signing.verify import verify_files
 from tests.conftest import ROOT
 from tests.ehr.test_filing import listener
 from tests.pipeline.conftest import write_sheet
@@ -71,6 +75,18 @@ def test_slurm(site, oncorigin):
     assert "Submitted process" in site.call([ROOT / "tests/pipeline/with_slurm.sh", *command])
     check_demonstration(site, oncorigin)
     assert "#SBATCH" in wrapper(site, site.trace[0])
+
+
+@pytest.mark.slurm
+def test_a_killed_runs_queued_jobs_double_no_report(site):
+    rows = site.patients(8)
+    key, authority = make_demonstration_key(site.folder / "keys")
+    command = site.command("--input", "day/samplesheet.csv", "--signing_key", key, "-resume")
+    scripts = (ROOT / "tests/pipeline" / name for name in ("with_slurm.sh", "kill_and_resume.sh"))
+    site.call([*scripts, *command, "-profile", "slurm"])
+    assert not (site.out / "superseded").exists()
+    for row in rows:
+        verify_files(read_files(site.out, row["sample_id"]), load_trust([authority]))
 
 
 @under_every_engine

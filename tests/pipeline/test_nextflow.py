@@ -139,6 +139,10 @@ def test_a_change_reruns_what_it_affects_and_keeps_the_earlier_report(site):
     assert resume() == {"PUBLISH"}
     assert earlier.pop() == earlier[0]
 
+    shutil.rmtree(site.folder / "work")
+    assert resume() == {"EXTRACT", "SCORE", "ANNOTATE", *FROM_RENDER}
+    assert earlier.pop() == earlier[0]
+
     with (templates / "report/report.css").open("a") as style:
         style.write("h1 { color: purple; }")
     assert resume() == FROM_RENDER

@@ -1,10 +1,12 @@
+from datetime import timedelta
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oncorigin.errors import InputError
 from oncorigin.publishing.names import SUFFIXES, check_sample_id, read_files
-from tests.signing.reports import PATIENT, contents, published
+from tests.signing.reports import PATIENT, contents, published, root
 
 
 @pytest.fixture
@@ -19,7 +21,7 @@ def publish(command, tmp_path):
 
 def test_resuming_changes_nothing_but_going_back_does(publish, tmp_path, laboratory):
     for name in "ab":
-        published(tmp_path / name, laboratory)
+        published(tmp_path / name, laboratory, software_version=name)
     publish("a")
     publish("a")
     assert contents(tmp_path / "out") == contents(tmp_path / "a")
@@ -33,7 +35,7 @@ def test_resuming_changes_nothing_but_going_back_does(publish, tmp_path, laborat
 
 def test_a_signed_out_report_gives_way_only_to_an_amendment(command, publish, tmp_path, laboratory):
     for name in "ab":
-        published(tmp_path / name, laboratory)
+        published(tmp_path / name, laboratory, software_version=name)
     out = tmp_path / "out"
     publish("a")
     command("sign-out", out, "--by", "Synthetic Pathologist", "--signing-key", laboratory.p12)
@@ -44,6 +46,30 @@ def test_a_signed_out_report_gives_way_only_to_an_amendment(command, publish, tm
     assert contents(out) == before
     publish("b", "--amend")
     assert read_files(out / "superseded/S1/2", "S1") == final
+
+
+def test_a_step_that_was_run_again_doubles_no_report(command, publish, tmp_path, laboratory):
+    out = tmp_path / "out"
+    first = published(tmp_path / "a", laboratory)
+    published(tmp_path / "b", laboratory, issued=first.issued + timedelta(hours=1))
+    publish("a")
+    publish("b")
+    assert contents(out) == contents(tmp_path / "a")
+    command("sign-out", out, "--by", "Synthetic Pathologist", "--signing-key", laboratory.p12)
+    before = contents(out)
+    publish("b")
+    assert contents(out) == before
+
+
+def test_a_renewed_key_or_a_damaged_file_is_no_repeat(publish, tmp_path, laboratory):
+    published(tmp_path / "a", laboratory)
+    published(tmp_path / "b", root(tmp_path).issue("Test laboratory"))
+    publish("a")
+    publish("b")
+    (tmp_path / "out/S1.report.pdf").write_bytes(b"%PDF")
+    publish("b")
+    assert read_files(tmp_path / "out", "S1") == read_files(tmp_path / "b", "S1")
+    assert len(list(tmp_path.glob("out/superseded/S1/*"))) == 2
 
 
 def test_no_file_of_the_earlier_report_stays_behind(tmp_path, laboratory):

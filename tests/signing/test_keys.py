@@ -9,7 +9,8 @@ from cryptography.hazmat.primitives.asymmetric import ed25519
 from cryptography.hazmat.primitives.serialization import pkcs12
 from pkcs11.util.x509 import decode_x509_certificate
 
-from oncorigin.documents.result import Seal
+from oncorigin.documents import load
+from oncorigin.documents.result import Result, Seal
 from oncorigin.signing.keys import PASSPHRASE
 from tests.signing.authority import Holder, rsa_key, web_server
 from tests.signing.reports import example, needs, short_page
@@ -24,6 +25,15 @@ def rendered(folder, **changes):
     for kind, content in short_page(example(**changes)).items():
         (folder / f"S1.report.{kind}").write_bytes(content)
     return folder
+
+
+@pytest.fixture
+def page_for(command, tmp_path):
+    def render(*key):
+        command("step", "sign", "--write-seal", tmp_path / "seal.json", *key)
+        return rendered(tmp_path, seal=load(tmp_path / "seal.json", Seal))
+
+    return render
 
 
 @pytest.fixture
@@ -87,9 +97,9 @@ def test_the_demonstration_key_is_called_one(command, tmp_path):
     assert "demonstration key: not for patient care" in shown
 
 
-def test_a_self_signed_key_is_its_own_authority(command, tmp_path):
+def test_a_self_signed_key_is_its_own_authority(command, page_for, tmp_path):
     holder = Holder(tmp_path, LABORATORY.signer)
-    page = rendered(tmp_path, seal=LABORATORY)
+    page = page_for("--signing-key", holder.p12)
     command("step", "sign", page, "--signing-key", holder.p12, "--out", tmp_path)
     command("verify", tmp_path / "S1.report.pdf", "--trust", holder.pem)
 
@@ -98,6 +108,7 @@ def test_a_self_signed_key_is_its_own_authority(command, tmp_path):
     ("changes", "with_key", "cause"),
     [
         ({"seal": Seal()}, True, "the page says"),
+        ({"seal": LABORATORY}, True, "the page says"),
         ({"seal": Seal(kind="demonstration", signer=LABORATORY.signer)}, True, "the page says"),
         ({"seal": Seal(kind="site", signer="Another laboratory")}, True, "the page says"),
         ({"seal": LABORATORY}, False, "the page says"),
@@ -122,12 +133,12 @@ def test_a_page_that_would_be_untrue_is_not_signed(
     ],
 )
 def test_nothing_is_signed_without_the_timestamp_that_was_asked_for(
-    command, tmp_path, laboratory, reply
+    command, page_for, tmp_path, laboratory, reply
 ):
-    page, out = rendered(tmp_path, seal=LABORATORY), tmp_path / "out"
+    out = tmp_path / "out"
     with web_server(lambda *_: reply) as url:
         signing = ["--signing-key", laboratory.p12, "--timestamp-url", url]
-        failed = command("step", "sign", page, *signing, "--out", out, status=2)
+        failed = command("step", "sign", page_for(*signing), *signing, "--out", out, status=2)
     assert "no timestamp" in failed.stderr
     assert not out.exists()
 
@@ -164,13 +175,13 @@ def token(tmp_path_factory, authority, laboratory, pathologist):
     ("label", "signer", "status"),
     [("ecdsa", "laboratory", 0), ("rsa", "pathologist", 0), ("mismatched", "laboratory", 2)],
 )
-def test_a_token_signs(command, monkeypatch, tmp_path, authority, token, label, signer, status):
+def test_a_token_signs(
+    command, page_for, monkeypatch, tmp_path, authority, token, label, signer, status
+):
     monkeypatch.setenv(PASSPHRASE, "2468")
-    page, out = (
-        rendered(tmp_path, seal=Seal(kind="site", signer=f"Test {signer}")),
-        tmp_path / "out",
-    )
     key = ["--signing-key", token + label, "--pkcs11-module", SOFTHSM]
+    page, out = page_for(*key), tmp_path / "out"
+    assert load(page / "S1.report.json", Result).seal.signer == f"Test {signer}"
     command("step", "sign", page, *key, "--out", out, status=status)
     if status:
         assert not out.exists()

@@ -27,6 +27,8 @@ class Seal(Document, frozen=True, kw_only=True):
 
     kind: SealKind = "unsigned"
     signer: str | None = None  # the name on the certificate
+    certificate: str | None = None  # its SHA-256, which tells a renewed one from the last
+    timestamped: bool = False
 
 
 class SignOut(Record, frozen=True, kw_only=True):

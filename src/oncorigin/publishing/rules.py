@@ -3,12 +3,15 @@
 import os
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from oncorigin.documents import load
 from oncorigin.documents.case import Case
 from oncorigin.documents.result import Replaced, Result
 from oncorigin.errors import FileError
 from oncorigin.publishing.folder import ReportFolder, open_folder, unwritable
-from oncorigin.publishing.names import HTML, JSON, PDF, Files, only_sample_in, read_files
+from oncorigin.publishing.names import HTML, JSON, PDF, SIGNATURE, Files, only_sample_in, read_files
+from oncorigin.report.wording import moment
 
 
 def check_destination(out: Path, sample_id: str, patient: Case, *, amend: bool) -> Replaced | None:
@@ -35,14 +38,16 @@ def read_preliminary(path: Path) -> tuple[Result, Files]:
     return result, files
 
 
-def publish(out: Path, result: Result, files: Files, *, amend: bool = False) -> bool:
-    """Make a preliminary report the current one. False if it, or its sign-out, is that already."""
+def publish(
+    out: Path, result: Result, files: Files, *, amend: bool = False, unless_repeat: bool = False
+) -> bool:
+    """Make a preliminary report the current one. False if `unless_repeat` left the earlier one."""
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise unwritable(out, error) from error
     with open_folder(out, result.sample_id) as folder:
-        if folder.current() == files or _was_signed_out(folder, result, files):
+        if unless_repeat and _is_repeat(folder, result, files):
             return False
         _admit(folder, result.patient, amend=amend)
         folder.replace(files)
@@ -74,13 +79,35 @@ def current_result(folder: ReportFolder) -> Result:
     return result
 
 
-def _was_signed_out(folder: ReportFolder, result: Result, files: Files) -> bool:
+def _is_repeat(folder: ReportFolder, result: Result, files: Files) -> bool:
+    """Whether the current report, or the one that was signed out to make it, says the same.
+
+    After a kill, Nextflow may run a finished step again, which gives a new id and time.
+    """
     if not folder.file(JSON).exists():
         return False
     current = current_result(folder)
-    if not current.sign_out or current.report_id != result.report_id:
-        return False
-    return any(read_files(old, folder.sample_id) == files for old in folder.superseded())
+    for place in folder.superseded() if current.sign_out else [folder.path]:
+        held = read_files(place, folder.sample_id)
+        if held.keys() == files.keys():
+            earlier = load(place / (folder.sample_id + JSON), Result)
+            if earlier.report_id == current.report_id and _same(earlier, held, result, files):
+                return True
+    return False
+
+
+def _same(earlier: Result, held: Files, result: Result, files: Files) -> bool:
+    signatures = [suffix for suffix in files if suffix.endswith(SIGNATURE)]
+    if earlier.report_id == result.report_id and all(held[s] == files[s] for s in signatures):
+        return held == files  # two copies of one signing differ only by damage
+    redated = replace(result, report_id=earlier.report_id, issued=earlier.issued)
+    return earlier == redated and _undated(held[HTML], earlier) == _undated(files[HTML], result)
+
+
+def _undated(page: bytes, result: Result) -> bytes:
+    for stamp in (result.report_id, result.issued.isoformat(), moment(result.issued)):
+        page = page.replace(stamp.encode(), b"")
+    return page
 
 
 def _admit(folder: ReportFolder, patient: Case, *, amend: bool) -> Replaced | None:

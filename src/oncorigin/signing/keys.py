@@ -71,9 +71,12 @@ class _Timestamper(HTTPTimeStamper):
 def seal_of(key: SigningKey | None) -> Seal:
     if key is None:
         return Seal()
-    if is_demonstration(key.certificate):
-        return Seal(kind="demonstration", signer=name_of(key.certificate))
-    return Seal(kind="site", signer=name_of(key.certificate))
+    return Seal(
+        kind="demonstration" if is_demonstration(key.certificate) else "site",
+        signer=name_of(key.certificate),
+        certificate=key.certificate.sha256.hex(),
+        timestamped=key.timestamper is not None,
+    )
 
 
 @contextmanager

@@ -66,4 +66,7 @@ def _sign_pdf(pdf: bytes, key: SigningKey, result: Result) -> bytes:
 
 
 def _in_words(seal: Seal) -> str:
-    return "unsigned" if seal.kind == "unsigned" else f"signed by {seal.signer} ({seal.kind} key)"
+    if seal.kind == "unsigned":
+        return "unsigned"
+    stamp = "with" if seal.timestamped else "without"
+    return f"signed by {seal.signer} ({seal.kind} key {seal.certificate!s:.8}) {stamp} a timestamp"

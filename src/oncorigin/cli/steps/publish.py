@@ -22,5 +22,5 @@ def run(options: Namespace) -> None:
     from oncorigin.publishing.rules import publish, read_preliminary
 
     result, files = read_preliminary(options.signed)
-    changed = publish(options.out, result, files, amend=options.amend)
+    changed = publish(options.out, result, files, amend=options.amend, unless_repeat=True)
     print(f"{result.sample_id}: {'published' if changed else 'already published'}")
