@@ -72,7 +72,10 @@ def parameterFault(name, declared) {
 def secretFaults() {
     def unsafe = ['"', '`', '\\'] + (workflow.nextflow.version.matches('>=24.04.4') ? [] : ['$'])
     return ['ONCORIGIN_SIGNING_PASSPHRASE', 'ONCOKB_API_TOKEN', 'ONCORIGIN_FHIR_TOKEN']
-        .findAll { name -> (unsafe + ['\n']).any { letter -> secretValue(name)?.contains(letter) } }
+        .findAll { name ->
+            def value = secretValue(name) ?: ''
+            (unsafe + ['\n']).any { letter -> value.contains(letter) }
+        }
         .collect { name ->
             "The secret ${name} has a line break or one of ${unsafe.join(' ')} which this Nextflow cannot pass on. Change it, and set it again."
         }

@@ -30,6 +30,8 @@ _OTHER_NAMES = {
     "oncotree_code": "label",
     "notes": "note|comment|comments|remark|remarks",
 }
+_SPELLINGS = {name: f"{name}|{_OTHER_NAMES.get(name, name)}" for name in COLUMNS}
+_COLUMN_OF_KEY = {key(one): name for name in COLUMNS for one in _SPELLINGS[name].split("|")}
 # A laboratory's own columns are passed over, unless they may be meant for one of ours.
 _COLUMN_OF_WORD = {
     word: column
@@ -75,15 +77,14 @@ def is_path(column: str, value: str) -> bool:
 
 
 def read_sheet(path: Path, required: Sequence[str] = ("sample_id", "inputs")) -> Sheet:
-    spellings = {name: f"{name}|{_OTHER_NAMES.get(name, name)}" for name in COLUMNS}
-    needed = [spellings[name] for name in required]
+    needed = [_SPELLINGS[name] for name in required]
     header = header_of(path, needed)
-    used = header.positions(spellings.values()).values()
+    used = header.positions(_SPELLINGS.values()).values()
     others = [cell for at, cell in enumerate(header.cells) if cell and at not in used]
     faults = [Fault(line=header.line, message=doubt) for doubt in map(_doubt, others) if doubt]
     rows = {
         int(row["line"]): {name: row[name] for name in COLUMNS if row[name]}
-        for row in read_rows(path, needed, list(spellings.values()))
+        for row in read_rows(path, needed, list(_SPELLINGS.values()))
         if not row["sample_id"].startswith("#")
     }
     if not rows:
@@ -93,15 +94,11 @@ def read_sheet(path: Path, required: Sequence[str] = ("sample_id", "inputs")) ->
 
 def _doubt(cell: str) -> str:
     """Why a column cannot be passed over: a misspelt one would lose its values."""
-    names = {
-        key(spelling): name
-        for name in COLUMNS
-        for spelling in (name, *_OTHER_NAMES.get(name, name).split("|"))
-    }
-    if key(cell) in names:
-        return f"the column {cell[:40]!r} gives {names[key(cell)]} a second time. Remove one."
+    if repeated := _COLUMN_OF_KEY.get(key(cell)):
+        return f"the column {cell[:40]!r} gives {repeated} a second time. Remove one."
     words = map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+", cell))
-    meant = [names[close] for close in get_close_matches(key(cell), names, n=1, cutoff=0.75)]
+    close = get_close_matches(key(cell), _COLUMN_OF_KEY, n=1, cutoff=0.75)
+    meant = [_COLUMN_OF_KEY[spelling] for spelling in close]
     meant += [_COLUMN_OF_WORD[word] for word in words if word in _COLUMN_OF_WORD]
     if not meant:
         return ""

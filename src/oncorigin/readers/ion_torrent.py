@@ -12,10 +12,8 @@ from oncorigin.reference.symbols import approved
 INFO = ("SVTYPE", "GENE_NAME", "FUNC")
 MAX_NOISE = 0.5  # Ion Reporter's limit on MAPD, above which copy number is not called
 # Assays within one gene, by name. Others of their SVTYPE count the normal transcript.
-MET_SKIPPING, EGFR_VIII = (
-    r"(?:MET-)?MET\.M13M15(?![A-Z0-9]|.*WT)",
-    r"(?:EGFR-)?EGFR\.E1E8(?![A-Z0-9])",
-)
+MET_SKIPPING = r"(?:MET-)?MET\.M13M15(?![A-Z0-9]|.*WT)"
+EGFR_VIII = r"(?:EGFR-)?EGFR\.E1E8(?![A-Z0-9])"
 
 
 def complete(reading: Reading, header: VcfHeader, rows: pd.DataFrame) -> None:
